@@ -1,1 +1,3 @@
+import Ictd.Examples
 import Ictd.Spec
+import Ictd.Theorems

@@ -178,6 +178,9 @@ instance [Add α] [Mul α] : Mul (Dual α) :=
 
 variable [OrderedField α] [Index ι]
 
+/-- The layer `w + t·h`. -/
+def Layer.shift (w : Layer α d) (t : α) (h : Layer α d) : Layer α d := ⟨w.P + t • h.P, w.Q + t • h.Q⟩
+
 /-- The layer `w + ε·h`. -/
 def Layer.dual (w h : Layer α d) : Layer (Dual α) d :=
   ⟨⟨fun i j => ⟨w.P i j, h.P i j⟩⟩, ⟨fun i j => ⟨w.Q i j, h.Q i j⟩⟩⟩
@@ -205,6 +208,14 @@ inductive Params (α : Type) (d : Nat)
 def Params.layer : Params α d → Nat → Layer α d
   | .looped w, _ => w
   | .perLayer w, l => w l
+
+/-- `(cP, Q/c)`. -/
+def Layer.rescale (c : α) (w : Layer α d) : Layer α d := ⟨c • w.P, c⁻¹ • w.Q⟩
+
+/-- `(cP, Q/c)` in every layer. -/
+def Params.rescale (c : α) : Params α d → Params α d
+  | .looped w => .looped (w.rescale c)
+  | .perLayer w => .perLayer fun l => (w l).rescale c
 
 /-- The layer with `P = Q = 0`. -/
 def Layer.zero : Layer α d := ⟨⟨fun _ _ => 0⟩, ⟨fun _ _ => 0⟩⟩

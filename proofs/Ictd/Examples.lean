@@ -1,0 +1,92 @@
+import Ictd.Theorems
+
+/-!
+# No theorem is vacuous
+
+Each theorem is applied to a concrete task over the rationals, and the kernel checks that the task
+meets the hypotheses. The false readings are concrete already.
+-/
+
+namespace Ictd.Examples
+
+/-- A two-state chain with one-hot features. -/
+def chain : Task Rat 2 where
+  m := 2
+  γ := 9 / 10
+  T s s' := if s = 0 then 1 / 2 else if s' = 0 then 1 / 3 else 2 / 3
+  r s := if s = 0 then 1 else -2
+  φ s i := if s = i then 1 else 0
+  μ s := if s = 0 then 2 / 5 else 3 / 5
+
+/-- One rewarded step into an absorbing state. The features are a rotation. -/
+def episode : Task Rat 2 where
+  m := 2
+  γ := 1 / 2
+  T _ s' := if s' = 1 then 1 else 0
+  r s := if s = 0 then 3 else 0
+  φ s i := if s = i then 3 / 5 else if s = 0 then 4 / 5 else -4 / 5
+  μ _ := 1 / 2
+
+def both : Mixture Rat 2 := [(1, chain), (3, episode)]
+
+theorem both_standard : both.Standard := by decide +kernel
+
+def first : Fin chain.m := ⟨0, by decide⟩
+
+/-- The inverse of `Φᵀ diag(μ) (I − γT) Φ` for `swap`. -/
+def inverse : Matrix Rat (Fin 1) (Fin 1) := ⟨fun _ _ => 2 / 3⟩
+
+/-- Moving `θ^TD` along itself scales `P` and `Q` by `1 + t`, so one layer gives `(1 + t)² r`. -/
+example : HasSlope (fun t => tf (fun l => (θTD.layer l).shift t (θTD.layer l)) 1 chain.model (chain.φ first)) 2 :=
+  (gradient_is_derivative ..).2 (by decide +kernel)
+
+example : (fun s => if s.val = 0 then 3 else 0) = episode.value :=
+  (value_is_bellman_solution (by decide +kernel) _).1 (by decide +kernel)
+
+example : tf (fun _ => .td inverse) 2 swap.pairs (fun _ => 1) = 1 / 3 :=
+  (forward_td (fun _ => inverse) ..).trans (by decide +kernel)
+
+example (L φ) : tf (fun l => (θTD.layer l).rescale (-3)) L chain.model φ = tf θTD.layer L chain.model φ :=
+  scale_invariance _ (fun _ => by decide +kernel) ..
+
+example : neu (θTD.rescale (-3)) 1 .td .model oneState ≠ 0 := by
+  rw [Ne, scale_invariance_of_zeros _ (by decide +kernel), not_finite_depth_minimizer.1]
+  decide +kernel
+
+example : tf θTD.layer 1 chain.model (chain.φ first) = 1 :=
+  (gram_forward ..).trans (by decide +kernel)
+
+example : chain.Orthogonal := orthogonal_of_one_hot rfl (by decide +kernel)
+
+example : tf θTD.layer 2 chain.model (chain.φ first) = 11 / 20 :=
+  (value_iteration (by decide +kernel) (by decide +kernel) 2 first).1.trans (by decide +kernel)
+
+example (loss) : neu θTD 1 loss .model [(1, episode)] = 0 :=
+  neu_exact_zero (by decide +kernel) (by decide +kernel) loss
+
+/-- Here `K = 76 · 9 · 8 = 5472`. -/
+example : neu θTD 64 .td .model oneState ≤ 5472 / 2 ^ 64 :=
+  le_trans (neu_td_vanishes oneState_standard 64) (by decide +kernel)
+
+example : neu θTD 400 .td .model both ≤ 1 / 10 ^ 10 :=
+  le_trans (neu_td_vanishes both_standard 400) (by decide +kernel)
+
+example : neu θTD 400 .mc .model both ≤ 1 / 10 ^ 9 :=
+  le_trans (neu_mc_vanishes both_standard 400) (by decide +kernel)
+
+example (rival) :
+    neu θTD 400 .td .model both ≤ neu rival 400 .td .model both + both.mean (·.bound 400 .td) :=
+  global_minimizer both_standard ..
+
+example : ∃ start, ∀ L, start ≤ L → ∀ rival,
+    neu θTD L .mc .model both ≤ neu rival L .mc .model both + 1 / 1000 :=
+  global_minimizer_limit archimedean_rat both_standard .mc (by decide +kernel)
+
+/-- The TD error of `swap` is not 0 here. Only its projection is. -/
+example (H) : swap.update (fun _ => .td inverse) H 1 .td swap.pairs = 0 :=
+  td_fixed_point (by decide +kernel) H
+
+example (L) : neu (.looped (.td inverse)) L .td .infinite [(1, swap)] = 0 :=
+  td_fixed_point_preconditioned (by decide +kernel) L
+
+end Ictd.Examples
