@@ -1,0 +1,11 @@
+//! `ictd construct`.
+
+use super::Status;
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Status> {
+    Err(Error::input("`ictd construct` is not built yet"))
+}

@@ -1,0 +1,11 @@
+//! `ictd plot`.
+
+use super::Status;
+use crate::error::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> Result<Status> {
+    Err(Error::input("`ictd plot` is not built yet"))
+}

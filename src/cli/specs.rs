@@ -1,0 +1,1 @@
+//! The `--params` and `--tasks` arguments that several subcommands share.

@@ -1,0 +1,28 @@
+//! Exact checks of the theory of in-context temporal-difference learning.
+
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "cli")]
+mod cli;
+mod error;
+mod files;
+mod limits;
+mod model;
+mod number;
+#[cfg(feature = "cli")]
+mod report;
+mod settings;
+mod task;
+#[cfg(feature = "cli")]
+mod train;
+mod update;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use cli::run as run_program;
+pub use error::{Error, ErrorKind, Result};
+pub use model::{Construction, Free, Layer, Params};
+pub use nalgebra::DMatrix;
+pub use number::{Bounds, Rational};
+pub use task::{Context, Family, Task, Tasks};
+pub use update::{Evaluation, Loss, Neu};

@@ -1,0 +1,50 @@
+//! Every stated limit. `docs/limits.md` gives the way round each.
+
+use crate::error::{Error, Result};
+
+/// States of one task.
+pub const STATES: usize = 1_000;
+/// Features of one state.
+pub const FEATURES: usize = 1_000;
+/// Layers of the Transformer.
+pub const DEPTH: usize = 100_000;
+/// Tasks in a family.
+pub const FAMILY_SIZE: usize = 1_000_000_000;
+/// Tasks in a grid that is reduced to one task a relabelling class.
+pub const CLASSIFIED_GRID: usize = 20_000_000;
+/// Numbers that the tasks of one file, or the layers of one θ, hold once they are expanded.
+pub const HELD_NUMBERS: usize = 20_000_000;
+/// Transitions in a `trajectory:N` or `path` context.
+pub const CONTEXT_LENGTH: usize = 10_000;
+/// Count tables of one task under `trajectory:N`.
+pub const COUNT_TABLES: usize = 200_000;
+/// Bytes of a file, before and after decompression.
+pub const FILE_BYTES: usize = 256 << 20;
+/// Characters of one written number.
+pub const NUMBER_DIGITS: usize = 2_000;
+/// Size of the decimal exponent of one written number.
+pub const NUMBER_EXPONENT: usize = 2_000;
+/// Bits of one exact number in the forward pass.
+pub const EXACT_BITS: usize = 250_000;
+/// Bits of working precision in certified arithmetic.
+pub const PRECISION_BITS: usize = 16_384;
+/// Size of the binary exponent of a certified number.
+pub const CERTIFIED_EXPONENT: isize = 1 << 20;
+/// Certified digits that can be asked for.
+pub const CERTIFIED_DIGITS: usize = 1_000;
+/// Bytes that one evaluation keeps for its reverse pass and its results.
+pub const WORKING_BYTES: usize = 2 << 30;
+
+/// Refuses a count that is past its limit, naming both and the way round.
+pub fn at_most(count: usize, limit: usize, what: &str, remedy: &str) -> Result<()> {
+    if count > limit {
+        return Err(Error::limit(format!("{count} {what} is past the limit of {limit}; {remedy}")));
+    }
+    Ok(())
+}
+
+/// Refuses an evaluation that would hold more than [`WORKING_BYTES`].
+pub fn fits_memory(bytes: usize) -> Result<()> {
+    let remedy = "use fewer layers, depths or features, or `--arith f64`";
+    at_most(bytes >> 20, WORKING_BYTES >> 20, "MiB of working memory", remedy)
+}

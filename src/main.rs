@@ -1,0 +1,5 @@
+//! The `ictd` program.
+
+fn main() -> std::process::ExitCode {
+    ictd::run_program()
+}

@@ -1,0 +1,56 @@
+//! Dual numbers: forward-mode derivatives of any polynomial computation.
+
+use num_traits::{One, Zero};
+
+use super::Ring;
+
+/// `value + slope·ε` with ε² = 0.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dual<T> {
+    pub value: T,
+    pub slope: T,
+}
+
+impl<T: Ring> Dual<T> {
+    /// A number that does not depend on the variable.
+    pub fn constant(value: T) -> Self {
+        Self { value, slope: T::zero() }
+    }
+}
+
+impl<T: Ring> Ring for Dual<T> {
+    fn plus(&self, other: &Self) -> Self {
+        Self { value: self.value.plus(&other.value), slope: self.slope.plus(&other.slope) }
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        let slope = self.value.times(&other.slope).plus(&self.slope.times(&other.value));
+        Self { value: self.value.times(&other.value), slope }
+    }
+
+    fn negated(&self) -> Self {
+        Self { value: self.value.negated(), slope: self.slope.negated() }
+    }
+
+    fn bits(&self) -> usize {
+        self.value.bits().max(self.slope.bits())
+    }
+}
+
+ring_operators!(Dual<T>, T);
+
+impl<T: Ring> Zero for Dual<T> {
+    fn zero() -> Self {
+        Self::constant(T::zero())
+    }
+
+    fn is_zero(&self) -> bool {
+        self.value.is_zero() && self.slope.is_zero()
+    }
+}
+
+impl<T: Ring> One for Dual<T> {
+    fn one() -> Self {
+        Self::constant(T::one())
+    }
+}

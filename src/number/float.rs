@@ -1,0 +1,132 @@
+//! Uncertified floats: one `f64`, or a bundle with a different task in each lane.
+//!
+//! Neither fuses a multiply with an add, so a result is the same on every processor.
+
+use num_traits::{One, Zero};
+
+use super::text::Written;
+use super::{Field, Mode, Operand, Rational, Real, Ring, tiles};
+use crate::error::Result;
+
+impl Ring for f64 {
+    #[inline(always)]
+    fn plus(&self, other: &Self) -> Self {
+        self + other
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        self * other
+    }
+
+    #[inline(always)]
+    fn negated(&self) -> Self {
+        -self
+    }
+
+    fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
+        tiles::multiply_floats(out, a, b, mode);
+    }
+}
+
+impl Field for f64 {
+    fn over(&self, other: &Self) -> Self {
+        self / other
+    }
+
+    fn magnitude(&self) -> Self {
+        self.abs()
+    }
+
+    fn whole(value: i64) -> Self {
+        value as f64
+    }
+}
+
+impl Real for f64 {
+    fn rounding_error() -> Self {
+        1e-12
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        Written::read(text, |decimal| {
+            let size: f64 = decimal.unsigned.parse().ok()?;
+            Self::from_float(if decimal.negative { -size } else { size })
+        })
+    }
+
+    fn from_float(value: f64) -> Option<Self> {
+        value.is_finite().then_some(value)
+    }
+
+    fn from_rational(value: &Rational) -> Self {
+        value.to_f64()
+    }
+
+    fn nearest_float(&self) -> f64 {
+        *self
+    }
+}
+
+/// Four independent floats that one vector instruction works on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(align(32))]
+pub struct Lanes(pub [f64; Lanes::WIDTH]);
+
+impl Lanes {
+    /// The number of lanes.
+    pub const WIDTH: usize = 4;
+
+    /// The same float in every lane.
+    #[inline(always)]
+    pub fn splat(value: f64) -> Self {
+        Self([value; Self::WIDTH])
+    }
+
+    /// The sum over the lanes.
+    pub fn total(&self) -> f64 {
+        self.0.iter().sum()
+    }
+}
+
+impl Ring for Lanes {
+    #[inline(always)]
+    fn plus(&self, other: &Self) -> Self {
+        let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
+        Self([a + e, b + f, c + g, d + h])
+    }
+
+    #[inline(always)]
+    fn times(&self, other: &Self) -> Self {
+        let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
+        Self([a * e, b * f, c * g, d * h])
+    }
+
+    #[inline(always)]
+    fn negated(&self) -> Self {
+        Self(self.0.map(|lane| -lane))
+    }
+
+    fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
+        tiles::multiply_lanes(out, a, b, mode);
+    }
+}
+
+ring_operators!(Lanes);
+
+impl Zero for Lanes {
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    fn is_zero(&self) -> bool {
+        *self == Self::zero()
+    }
+}
+
+impl One for Lanes {
+    fn one() -> Self {
+        Self::splat(1.0)
+    }
+}

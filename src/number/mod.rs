@@ -1,0 +1,150 @@
+//! The number types, and the three traits that the mathematics is written over.
+//!
+//! | type | is | used for |
+//! |---|---|---|
+//! | [`Rational`] | an exact fraction in lowest terms | inputs, results, the literal definition |
+//! | [`Scaled`] | an exact fraction over a shared base | the exact fast path |
+//! | [`Enclosure`] | an interval with outward rounding | certified arithmetic |
+//! | `f64`, [`Lanes`] | one float, or several side by side | uncertified speed, training |
+//! | [`Dual`] | any of these with a derivative | gradients of the literal definition |
+
+/// Derives the by-value operators, which nalgebra needs, from the by-reference [`Ring`] methods.
+macro_rules! ring_operators {
+    ($type:ty $(, $generic:ident)?) => {
+        ring_operators!(@one Add add AddAssign add_assign plus, $type $(, $generic)?);
+        ring_operators!(@one Sub sub SubAssign sub_assign minus, $type $(, $generic)?);
+        ring_operators!(@one Mul mul MulAssign mul_assign times, $type $(, $generic)?);
+        impl$(<$generic: $crate::number::Ring>)? std::ops::Neg for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn neg(self) -> Self {
+                $crate::number::Ring::negated(&self)
+            }
+        }
+    };
+    (@one $op:ident $run:ident $assign:ident $run_assign:ident $method:ident, $type:ty $(, $generic:ident)?) => {
+        impl$(<$generic: $crate::number::Ring>)? std::ops::$op for $type {
+            type Output = Self;
+            #[inline(always)]
+            fn $run(self, other: Self) -> Self {
+                $crate::number::Ring::$method(&self, &other)
+            }
+        }
+        impl$(<$generic: $crate::number::Ring>)? std::ops::$assign for $type {
+            #[inline(always)]
+            fn $run_assign(&mut self, other: Self) {
+                *self = $crate::number::Ring::$method(self, &other);
+            }
+        }
+    };
+}
+
+mod bounds;
+mod budget;
+mod decimal;
+mod dual;
+mod enclosure;
+mod float;
+mod inverse;
+#[cfg(test)]
+mod laws;
+mod product;
+mod rational;
+mod scaled;
+mod text;
+mod tiles;
+
+use std::fmt::Display;
+use std::ops::Neg;
+
+use nalgebra::{ClosedAddAssign, ClosedMulAssign, ClosedSubAssign, Scalar};
+use num_traits::{One, Zero};
+
+pub use bounds::Bounds;
+pub(crate) use budget::Budget;
+pub(crate) use decimal::Rounding;
+pub(crate) use dual::Dual;
+pub(crate) use enclosure::Enclosure;
+pub(crate) use float::Lanes;
+pub(crate) use inverse::inverse;
+pub(crate) use product::{Mode, Operand, add_product, multiply, product, transposed};
+pub use rational::Rational;
+pub(crate) use scaled::{Base, Scaled};
+
+use crate::error::Result;
+
+/// Numbers that add and multiply: all that the Transformer needs.
+pub trait Ring:
+    Scalar + Zero + One + Neg<Output = Self> + ClosedAddAssign + ClosedSubAssign + ClosedMulAssign
+{
+    /// `self + other`.
+    fn plus(&self, other: &Self) -> Self;
+
+    /// `self · other`.
+    fn times(&self, other: &Self) -> Self;
+
+    /// `−self`.
+    fn negated(&self) -> Self;
+
+    /// `self − other`.
+    #[inline(always)]
+    fn minus(&self, other: &Self) -> Self {
+        self.plus(&other.negated())
+    }
+
+    /// `self += a · b`.
+    #[inline(always)]
+    fn add_times(&mut self, a: &Self, b: &Self) {
+        *self = self.plus(&a.times(b));
+    }
+
+    /// The length of an exact number, which [`Budget`] watches; 0 for a type of bounded size.
+    fn bits(&self) -> usize {
+        0
+    }
+
+    /// The matrix product into the column-major `out`. Big numbers skip zeros; floats use tiles.
+    fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
+        product::skipping_zeros(out, a, b, mode);
+    }
+}
+
+/// Numbers that also divide: enough to solve a task.
+pub trait Field: Ring + Send + Sync {
+    /// `self / other`, for a nonzero `other`.
+    fn over(&self, other: &Self) -> Self;
+
+    /// `|self|`.
+    fn magnitude(&self) -> Self;
+
+    /// A whole number.
+    fn whole(value: i64) -> Self;
+}
+
+/// Numbers that can be read and compared: what a task is stated in.
+pub trait Real: Field + PartialOrd + Display {
+    /// The error that the type's own rounding can leave in a sum of probabilities.
+    fn rounding_error() -> Self;
+
+    /// Reads a decimal or a fraction.
+    fn parse(text: &str) -> Result<Self>;
+
+    /// The exact binary value of a float; `None` for NaN and the infinities.
+    fn from_float(value: f64) -> Option<Self>;
+
+    /// The nearest value of this type.
+    fn from_rational(value: &Rational) -> Self;
+
+    /// The nearest float.
+    fn nearest_float(&self) -> f64;
+
+    /// `numerator / denominator`.
+    fn fraction(numerator: i64, denominator: i64) -> Self {
+        Self::whole(numerator).over(&Self::whole(denominator))
+    }
+}
+
+/// The sum of some numbers.
+pub(crate) fn sum<'a, T: Ring>(terms: impl IntoIterator<Item = &'a T>) -> T {
+    terms.into_iter().fold(T::zero(), |total, term| total.plus(term))
+}

@@ -1,0 +1,107 @@
+//! Matrix products that write in place and read an operand transposed without copying it.
+
+use nalgebra::DMatrix;
+
+use super::Ring;
+
+/// A column-major matrix, read as it is or transposed.
+pub struct Operand<'a, T> {
+    pub(super) data: &'a [T],
+    /// The shape as it is read.
+    pub(super) rows: usize,
+    pub(super) columns: usize,
+    pub(super) transposed: bool,
+}
+
+impl<'a, T> From<&'a DMatrix<T>> for Operand<'a, T> {
+    fn from(matrix: &'a DMatrix<T>) -> Self {
+        Self { data: matrix.as_slice(), rows: matrix.nrows(), columns: matrix.ncols(), transposed: false }
+    }
+}
+
+impl<T> Operand<'_, T> {
+    fn entry(&self, row: usize, column: usize) -> &T {
+        &self.data[if self.transposed { row * self.columns + column } else { column * self.rows + row }]
+    }
+}
+
+/// `matrix`, read transposed.
+pub fn transposed<T>(matrix: &DMatrix<T>) -> Operand<'_, T> {
+    Operand { data: matrix.as_slice(), rows: matrix.ncols(), columns: matrix.nrows(), transposed: true }
+}
+
+/// What a product does with its destination.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Overwrites it, and reshapes it if need be.
+    Set,
+    /// Adds to it.
+    Add,
+    /// As `Set`, for a product known to be symmetric: one triangle is computed and mirrored.
+    Symmetric,
+}
+
+/// `out = a·b` or `out += a·b`.
+#[inline]
+pub fn multiply<'a, T: Ring>(
+    out: &mut DMatrix<T>,
+    a: impl Into<Operand<'a, T>>,
+    b: impl Into<Operand<'a, T>>,
+    mode: Mode,
+) {
+    let (a, b) = (a.into(), b.into());
+    let (rows, columns) = (a.rows, b.columns);
+    assert_eq!(a.columns, b.rows, "the inner sizes of a product agree");
+    if out.shape() != (rows, columns) {
+        assert_ne!(mode, Mode::Add, "a sum has the shape of its terms");
+        *out = DMatrix::zeros(rows, columns);
+    }
+    let out = out.as_mut_slice();
+    T::multiply(out, a, b, mode);
+    if mode == Mode::Symmetric {
+        for column in 0..columns {
+            for row in 0..column {
+                out[column * rows + row] = out[row * rows + column].clone();
+            }
+        }
+    }
+}
+
+/// `out += a·b`.
+#[inline]
+pub fn add_product<'a, T: Ring>(
+    out: &mut DMatrix<T>,
+    a: impl Into<Operand<'a, T>>,
+    b: impl Into<Operand<'a, T>>,
+) {
+    multiply(out, a, b, Mode::Add);
+}
+
+/// `a·b` as a new matrix.
+pub fn product<'a, T: Ring>(a: impl Into<Operand<'a, T>>, b: impl Into<Operand<'a, T>>) -> DMatrix<T> {
+    let mut out = DMatrix::zeros(0, 0);
+    multiply(&mut out, a, b, Mode::Set);
+    out
+}
+
+/// The product for big numbers, where a test for zero is free and θ^TD is nearly all zeros.
+pub(super) fn skipping_zeros<T: Ring>(out: &mut [T], a: Operand<'_, T>, b: Operand<'_, T>, mode: Mode) {
+    if mode != Mode::Add {
+        out.fill_with(T::zero);
+    }
+    for column in 0..b.columns {
+        let first_row = if mode == Mode::Symmetric { column } else { 0 };
+        for inner in 0..b.rows {
+            let right = b.entry(inner, column);
+            if right.is_zero() {
+                continue;
+            }
+            for row in first_row..a.rows {
+                let left = a.entry(row, inner);
+                if !left.is_zero() {
+                    out[column * a.rows + row].add_times(left, right);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Exact fractions over a shared base, which add and multiply without a gcd.
+//!
+//! Every denominator in a forward pass is a product of the inputs' denominators. With b their
+//! least common multiple, each number is n / bᵏ: a product adds the exponents, and a sum aligns
+//! them with a stored power of b. The query weights and the values enter only once, so their
+//! denominators stay out of b, in a separate factor that is the same for nearly all terms.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use dashu_base::{BitTest, Gcd};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+use num_traits::{One, Zero};
+
+use super::{Rational, Ring};
+
+/// Powers of the base are kept up to this exponent; higher ones are computed when needed.
+const STORED_POWERS: usize = 1024;
+
+/// The base b of one computation, with its powers.
+#[derive(Debug)]
+pub struct Base {
+    value: UBig,
+    powers: Vec<OnceCell<UBig>>,
+}
+
+impl Base {
+    /// The least common denominator of `numbers`, for a pass of `depth` layers.
+    pub fn of<'a>(numbers: impl IntoIterator<Item = &'a Rational>, depth: usize) -> Rc<Self> {
+        let value = numbers.into_iter().fold(UBig::ONE, |base, number| {
+            let denominator = number.0.denominator();
+            if denominator.is_one() { base } else { denominator / (&base).gcd(denominator) * base }
+        });
+        Rc::new(Self { value, powers: vec![OnceCell::new(); STORED_POWERS.min(16 * depth)] })
+    }
+
+    fn power(&self, exponent: usize) -> Cow<'_, UBig> {
+        let compute = || self.value.pow(exponent);
+        self.powers
+            .get(exponent)
+            .map_or_else(|| Cow::Owned(compute()), |cell| Cow::Borrowed(cell.get_or_init(compute)))
+    }
+}
+
+/// `numerator / (rest · base^exponent)`, not in lowest terms.
+///
+/// Numbers that meet in one operation share their base. A number with exponent 0 needs none.
+#[derive(Clone, Debug)]
+pub struct Scaled {
+    numerator: IBig,
+    rest: UBig,
+    exponent: usize,
+    base: Option<Rc<Base>>,
+}
+
+impl Scaled {
+    /// Any fraction. Arithmetic is fastest when its denominator divides the base.
+    pub fn new(value: &Rational, base: &Rc<Base>) -> Self {
+        let (numerator, denominator) = (value.0.numerator(), value.0.denominator());
+        if denominator.is_one() || !(&base.value % denominator).is_zero() {
+            return Self { numerator: numerator.clone(), rest: denominator.clone(), exponent: 0, base: None };
+        }
+        Self {
+            numerator: numerator * (&base.value / denominator),
+            rest: UBig::ONE,
+            exponent: 1,
+            base: Some(base.clone()),
+        }
+    }
+
+    /// The same number in lowest terms.
+    pub fn reduced(&self) -> Rational {
+        let denominator = self
+            .base
+            .as_ref()
+            .map_or_else(|| self.rest.clone(), |base| &self.rest * &*base.power(self.exponent));
+        Rational(RBig::from_parts(self.numerator.clone(), denominator))
+    }
+
+    fn absorb(&mut self, mut other: Self) {
+        if self.is_zero() {
+            *self = other;
+            return;
+        }
+        if self.exponent < other.exponent {
+            std::mem::swap(self, &mut other);
+        }
+        if let (Some(base), true) = (&self.base, self.exponent != other.exponent) {
+            other.numerator *= &*base.power(self.exponent - other.exponent);
+        }
+        if self.rest != other.rest {
+            let common = (&self.rest).gcd(&other.rest);
+            let missing = other.rest / &common;
+            other.numerator *= &self.rest / common;
+            self.numerator *= &missing;
+            self.rest *= missing;
+        }
+        self.numerator += other.numerator;
+    }
+}
+
+impl Ring for Scaled {
+    fn plus(&self, other: &Self) -> Self {
+        let mut total = self.clone();
+        total.absorb(other.clone());
+        total
+    }
+
+    fn times(&self, other: &Self) -> Self {
+        if self.is_zero() || other.is_zero() {
+            return Self::zero();
+        }
+        Self {
+            numerator: &self.numerator * &other.numerator,
+            rest: &self.rest * &other.rest,
+            exponent: self.exponent + other.exponent,
+            base: self.base.as_ref().or(other.base.as_ref()).cloned(),
+        }
+    }
+
+    fn negated(&self) -> Self {
+        Self { numerator: -&self.numerator, ..self.clone() }
+    }
+
+    fn add_times(&mut self, a: &Self, b: &Self) {
+        self.absorb(a.times(b));
+    }
+
+    fn bits(&self) -> usize {
+        let power = self.base.as_ref().map_or(0, |base| base.value.bit_len() * self.exponent);
+        if self.is_zero() { 0 } else { self.numerator.bit_len().max(self.rest.bit_len() + power) }
+    }
+}
+
+ring_operators!(Scaled);
+
+impl Zero for Scaled {
+    fn zero() -> Self {
+        Self { numerator: IBig::ZERO, rest: UBig::ONE, exponent: 0, base: None }
+    }
+
+    fn is_zero(&self) -> bool {
+        self.numerator.is_zero()
+    }
+}
+
+impl One for Scaled {
+    fn one() -> Self {
+        Self { numerator: IBig::ONE, ..Self::zero() }
+    }
+}
+
+impl PartialEq for Scaled {
+    fn eq(&self, other: &Self) -> bool {
+        self.minus(other).is_zero()
+    }
+}

@@ -1,0 +1,27 @@
+//! Reward processes, MDPs, the contexts made from them, and families of them.
+
+mod classes;
+mod context;
+mod counts;
+mod family;
+mod features;
+mod grid;
+mod mdp;
+mod probabilities;
+mod process;
+mod random;
+mod solve;
+mod source;
+
+pub(crate) use context::Columns;
+pub use context::Context;
+pub use family::Family;
+pub(crate) use family::{QueryChoice, Shape};
+pub(crate) use features::{FeatureKind, cayley, signed_permutations};
+pub(crate) use grid::Grid;
+pub(crate) use mdp::Mdp;
+pub(crate) use probabilities::{rescale_rows, rescale_vector};
+pub use process::Task;
+pub(crate) use random::{Random, seeded};
+pub(crate) use solve::Solved;
+pub use source::Tasks;

@@ -1,0 +1,122 @@
+//! Values and stationary distributions, by eliminating one state at a time.
+//!
+//! This is the method of Grassmann, Taksar and Heyman. The pivot 1 − Γ_kk is formed as the sum of
+//! everything that leaves state k, so nothing is subtracted and nothing is compared. It is
+//! therefore exact on fractions, stable on floats and tight on enclosures, with no pivoting.
+
+use nalgebra::DMatrix;
+
+use super::Task;
+use crate::error::Result;
+use crate::number::{Field, product, sum};
+
+/// A task with everything that its expected update needs.
+#[derive(Clone, Debug)]
+pub struct Solved<T> {
+    pub task: Task<T>,
+    /// μ, m×1.
+    pub query: DMatrix<T>,
+    /// v, m×1.
+    pub values: DMatrix<T>,
+    /// γTΦ, m×d.
+    pub next_features: DMatrix<T>,
+}
+
+impl<T: Field> Task<T> {
+    /// The value of each state: v = (I − γT)⁻¹r, or the total reward to come if γ = 1.
+    pub fn values(&self) -> Vec<T> {
+        let states = self.states();
+        let mut flow = self.discounted_transitions();
+        let mut leaks = vec![T::one().minus(&self.discount); states];
+        if self.discount.is_one() {
+            // Closed classes have no reward, so the walk may as well stop on reaching one.
+            for state in self.closed_classes().concat() {
+                flow.row_mut(state).fill(T::zero());
+                leaks[state] = T::one();
+            }
+        }
+        let pivots = eliminate(&mut flow, leaks);
+        let mut values = self.rewards().to_vec();
+        for last in (0..states).rev() {
+            let (earlier, rest) = values.split_at_mut(last);
+            earlier
+                .iter_mut()
+                .zip(flow.column(last).iter())
+                .for_each(|(reward, visits)| reward.add_times(visits, &rest[0]));
+        }
+        for state in 0..states {
+            let mut total = values[state].clone();
+            (0..state).for_each(|earlier| total.add_times(&flow[(state, earlier)], &values[earlier]));
+            values[state] = total.over(&pivots[state]);
+        }
+        values
+    }
+
+    /// The stationary distribution. It is an error if the chain has several closed classes.
+    pub fn stationary(&self) -> Result<Vec<T>> {
+        Ok(self.stationary_on(&[self.only_closed_class()?]))
+    }
+
+    /// The query distribution μ.
+    pub fn query(&self) -> Result<Vec<T>> {
+        self.query.as_ref().map_or_else(|| self.stationary(), |query| Ok(query.as_slice().to_vec()))
+    }
+
+    /// The stationary distribution that gives each of the closed `classes` an equal share.
+    pub(crate) fn stationary_on(&self, classes: &[Vec<usize>]) -> Vec<T> {
+        let mut distribution = vec![T::zero(); self.states()];
+        for class in classes {
+            let mut flow = DMatrix::from_fn(class.len(), class.len(), |from, to| {
+                self.transitions[(class[from], class[to])].clone()
+            });
+            eliminate(&mut flow, vec![T::zero(); class.len()]);
+            let mut shares = vec![T::one()];
+            for state in 1..class.len() {
+                let mut share = T::zero();
+                shares
+                    .iter()
+                    .zip(flow.column(state).iter())
+                    .for_each(|(earlier, visits)| share.add_times(earlier, visits));
+                shares.push(share);
+            }
+            let total = sum(&shares).times(&T::whole(classes.len() as i64));
+            class.iter().zip(&shares).for_each(|(&state, share)| distribution[state] = share.over(&total));
+        }
+        distribution
+    }
+
+    /// Γ = γT.
+    pub(crate) fn discounted_transitions(&self) -> DMatrix<T> {
+        self.transitions.map(|probability| probability.times(&self.discount))
+    }
+
+    pub(crate) fn solve(self) -> Result<Solved<T>> {
+        let column = |entries: Vec<T>| DMatrix::from_vec(entries.len(), 1, entries);
+        let next_features = product(&self.discounted_transitions(), &self.features);
+        Ok(Solved { query: column(self.query()?), values: column(self.values()), next_features, task: self })
+    }
+}
+
+/// Removes the states from the last to the second, rerouting the flow through each, and gives the
+/// pivots. Afterwards `flow[(i, k)]` for i < k is the expected number of visits to k per step from
+/// i, and `flow[(k, j)]` for j < k is the flow from k to j once the later states are gone.
+fn eliminate<T: Field>(flow: &mut DMatrix<T>, mut leaks: Vec<T>) -> Vec<T> {
+    for last in (0..flow.nrows()).rev() {
+        let leak = leaks[last].clone();
+        let pivot = sum(flow.row(last).iter().take(last)).plus(&leak);
+        for from in 0..last {
+            if flow[(from, last)].is_zero() {
+                continue;
+            }
+            let visits = flow[(from, last)].over(&pivot);
+            for to in 0..last {
+                let onward = flow[(last, to)].clone();
+                flow[(from, to)].add_times(&visits, &onward);
+            }
+            leaks[from].add_times(&visits, &leak);
+            flow[(from, last)] = visits;
+        }
+        leaks[last] = pivot;
+    }
+    leaks
+}

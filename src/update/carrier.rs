@@ -1,0 +1,73 @@
+//! The number type that carries a task's numbers through the layers.
+
+use std::rc::Rc;
+
+use crate::number::{Base, Enclosure, Lanes, Rational, Ring, Scaled};
+
+/// A faster stand-in for `T` inside the network. It holds one or several contexts at a time.
+pub trait Carrier<T: 'static>: Ring {
+    /// The contexts that it holds side by side.
+    const WIDTH: usize = 1;
+
+    /// What the numbers of one batch have in common.
+    type Shared;
+
+    /// Prepares for `depth` layers whose inputs are `numbers`.
+    fn share<'a>(numbers: impl Iterator<Item = &'a T>, depth: usize) -> Self::Shared;
+
+    /// Packs the number of each lane.
+    fn pack<'a>(shared: &Self::Shared, lane: impl Fn(usize) -> &'a T) -> Self;
+
+    /// The sum over the lanes.
+    fn total(&self) -> T;
+}
+
+/// Types that have no faster stand-in.
+pub trait OwnCarrier: Ring {}
+impl OwnCarrier for f64 {}
+impl OwnCarrier for Enclosure {}
+
+impl<T: OwnCarrier> Carrier<T> for T {
+    type Shared = ();
+
+    fn share<'a>(_: impl Iterator<Item = &'a T>, _: usize) {}
+
+    fn pack<'a>((): &(), lane: impl Fn(usize) -> &'a T) -> Self {
+        lane(0).clone()
+    }
+
+    fn total(&self) -> T {
+        self.clone()
+    }
+}
+
+impl Carrier<f64> for Lanes {
+    const WIDTH: usize = Lanes::WIDTH;
+    type Shared = ();
+
+    fn share<'a>(_: impl Iterator<Item = &'a f64>, _: usize) {}
+
+    fn pack<'a>((): &(), lane: impl Fn(usize) -> &'a f64) -> Self {
+        Self(std::array::from_fn(|index| *lane(index)))
+    }
+
+    fn total(&self) -> f64 {
+        Lanes::total(self)
+    }
+}
+
+impl Carrier<Rational> for Scaled {
+    type Shared = Rc<Base>;
+
+    fn share<'a>(numbers: impl Iterator<Item = &'a Rational>, depth: usize) -> Rc<Base> {
+        Base::of(numbers, depth)
+    }
+
+    fn pack<'a>(base: &Rc<Base>, lane: impl Fn(usize) -> &'a Rational) -> Self {
+        Self::new(lane(0), base)
+    }
+
+    fn total(&self) -> Rational {
+        self.reduced()
+    }
+}

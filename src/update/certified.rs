@@ -1,0 +1,99 @@
+//! Raises the precision of enclosures until the digits asked for are certain.
+
+use num_traits::Zero;
+
+use super::mixture::Mixture;
+use super::{Evaluation, Neu};
+use crate::error::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::number::{Bounds, Enclosure, Rational, Ring};
+use crate::task::Tasks;
+
+/// The precisions to try, in bits: `first`, then doubling up to the limit.
+pub fn precisions(first: usize) -> impl Iterator<Item = usize> {
+    let first = first.next_power_of_two().clamp(128, limits::PRECISION_BITS);
+    std::iter::successors(Some(first), |bits| Some(2 * bits))
+        .take_while(|bits| *bits <= limits::PRECISION_BITS)
+}
+
+impl Neu<'_> {
+    /// In rigorous enclosures, narrow enough that J and the MSVE are certain to `digits`
+    /// significant digits. Each entry of Δ is enclosed to that many digits of J.
+    ///
+    /// An error of kind [`Undecided`](ErrorKind::Undecided) means that the precision limit was hit.
+    pub fn certified(&self, tasks: &dyn Tasks, digits: usize) -> Result<Vec<Evaluation<Bounds>>> {
+        limits::at_most(digits, limits::CERTIFIED_DIGITS, "digits", "use `--arith exact`")?;
+        let is_certain =
+            |result: &Evaluation<Bounds>| is_certain(&result.neu, digits) && is_certain(&result.msve, digits);
+        let mut results: Vec<Option<Evaluation<Bounds>>> = vec![None; self.depths.len()];
+        // An enclosure can neither close in on 0 nor settle a tie in the last digit. If a few
+        // rounds have not helped, exact arithmetic gets a turn, which it refuses quickly if need be.
+        let mut rounds: Vec<Option<usize>> = precisions(4 * digits + self.deepest()).map(Some).collect();
+        rounds.insert(rounds.len().min(3), None);
+        for round in rounds {
+            let (open, depths): (Vec<_>, _) =
+                results.iter_mut().zip(&self.depths).filter(|(result, _)| result.is_none()).unzip();
+            let mut question = self.clone();
+            question.depths = depths;
+            let answers = match round {
+                Some(precision) => question.enclosed(tasks, precision)?,
+                None => match question.exact(tasks) {
+                    Err(error) if error.kind() == ErrorKind::Limit => continue,
+                    exact => {
+                        exact?.iter().map(|result| Some(result.map(|number| number.clone().into()))).collect()
+                    }
+                },
+            };
+            open.into_iter().zip(answers).for_each(|(result, answer)| *result = answer.filter(is_certain));
+            if results.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        let undecided = |depth: &usize| {
+            let limit = limits::PRECISION_BITS;
+            Error::new(
+                ErrorKind::Undecided,
+                format!(
+                    "undecided: at depth {depth}, {digits} digits are not certain at the limit of {limit} bits of precision, and exact numbers are past their own limit; use fewer layers"
+                ),
+            )
+        };
+        results
+            .into_iter()
+            .zip(&self.depths)
+            .map(|(result, depth)| result.ok_or_else(|| undecided(depth)))
+            .collect()
+    }
+
+    /// One pass at `precision` bits. A depth gives `None` if rounding swamped it.
+    pub(crate) fn enclosed(
+        &self,
+        tasks: &dyn Tasks,
+        precision: usize,
+    ) -> Result<Vec<Option<Evaluation<Bounds>>>> {
+        let enclose = |number: &Rational| Enclosure::new(number, precision);
+        let task = |index: usize| Ok(tasks.task(index)?.map(enclose));
+        let mixture =
+            Mixture { neu: self, params: self.params.map(enclose), count: tasks.count(), task: &task };
+        mixture.evaluate::<Enclosure>()?.iter().map(Evaluation::bounds).collect()
+    }
+}
+
+impl Evaluation<Enclosure> {
+    /// The ends of each enclosure, or `None` if one of them was swamped.
+    pub(crate) fn bounds(&self) -> Result<Option<Evaluation<Bounds>>> {
+        let mut status = Ok(true);
+        let converted = self.map(|enclosure| {
+            let bounds = enclosure.bounds();
+            status = status.clone().and_then(|whole| Ok(whole & bounds.clone()?.is_some()));
+            bounds.ok().flatten().unwrap_or_else(|| Rational::zero().into())
+        });
+        Ok(status?.then_some(converted))
+    }
+}
+
+/// Whether the digits are certain, with two to spare so that the ends print close together.
+fn is_certain(bounds: &Bounds, digits: usize) -> bool {
+    let width = bounds.hi().minus(bounds.lo());
+    width * Rational::from(10).pow(digits + 2) <= bounds.hi().abs() && bounds.digits(digits).is_some()
+}

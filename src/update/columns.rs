@@ -1,0 +1,78 @@
+//! The context carried as its D×n columns X, with the weights W:
+//!
+//! ```text
+//! V = P X W,   K = Qᵀ X,   S = Kᵀ X,   X ← X + V S
+//! ```
+//!
+//! A layer costs O(D²n), which beats the Gram matrix when there are fewer columns than rows.
+
+use nalgebra::DMatrix;
+
+use super::network::{Stage, copy};
+use crate::model::Layer;
+use crate::number::{Mode, Ring, add_product, multiply, transposed};
+
+/// Writes the next layer's X.
+pub(super) fn advance<T: Ring>(
+    layer: &Layer<T>,
+    weights: &DMatrix<T>,
+    stage: &mut Stage<T>,
+    next: &mut DMatrix<T>,
+) {
+    let (columns, [values, keys, scores]) = (&stage.state, &mut stage.kept);
+    multiply(values, &layer.p, columns, Mode::Set);
+    weigh(values, weights);
+    multiply(keys, transposed(&layer.q), columns, Mode::Set);
+    multiply(scores, transposed(keys), columns, Mode::Set);
+    copy(next, columns);
+    add_product(next, &*values, &*scores);
+}
+
+/// Takes the adjoint X̄ of the next layer's X to this layer's, and adds to `update` on the way:
+///
+/// ```text
+/// V̄ = X̄ Sᵀ W,   S̄ = Vᵀ X̄,   K̄ = X S̄ᵀ,   ΔP += V̄ Xᵀ,   ΔQ += X K̄ᵀ,   X̄ += K S̄ + Pᵀ V̄ + Q K̄
+/// ```
+pub(super) fn pull_back<T: Ring>(
+    layer: &Layer<T>,
+    weights: &DMatrix<T>,
+    stage: &Stage<T>,
+    update: &mut Layer<T>,
+    adjoint: &mut DMatrix<T>,
+    [by_values, by_scores, by_keys]: &mut [DMatrix<T>; 3],
+    needs_adjoint: bool,
+) {
+    let (columns, [values, keys, scores]) = (&stage.state, &stage.kept);
+    multiply(by_values, &*adjoint, transposed(scores), Mode::Set);
+    weigh(by_values, weights);
+    multiply(by_scores, transposed(values), &*adjoint, Mode::Set);
+    multiply(by_keys, columns, transposed(by_scores), Mode::Set);
+    add_product(&mut update.p, &*by_values, transposed(columns));
+    add_product(&mut update.q, columns, transposed(by_keys));
+    if needs_adjoint {
+        add_product(adjoint, keys, &*by_scores);
+        add_product(adjoint, transposed(&layer.p), &*by_values);
+        add_product(adjoint, &layer.q, &*by_keys);
+    }
+}
+
+/// `out = W Xᵀ vector`.
+pub(super) fn weighted_scores<T: Ring>(
+    columns: &DMatrix<T>,
+    weights: &DMatrix<T>,
+    vector: &DMatrix<T>,
+    out: &mut DMatrix<T>,
+) {
+    multiply(out, transposed(columns), vector, Mode::Set);
+    weigh(out, weights);
+}
+
+/// Multiplies each column of a matrix, or each entry of a vector, by its weight.
+pub(super) fn weigh<T: Ring>(matrix: &mut DMatrix<T>, weights: &DMatrix<T>) {
+    let rows = matrix.len() / weights.len();
+    for (entries, weight) in matrix.as_mut_slice().chunks_exact_mut(rows).zip(weights.as_slice()) {
+        if !weight.is_one() {
+            entries.iter_mut().for_each(|entry| *entry = entry.times(weight));
+        }
+    }
+}
