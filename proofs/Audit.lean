@@ -40,7 +40,8 @@ def main (args : List String) : IO UInt32 := do
   let mut declarations := []
   for module in modules do
     match env.getModuleIdx? module with
-    | some index => declarations := env.header.moduleData[index.toNat]!.constNames.toList ++ declarations
+    | some index =>
+      declarations := env.header.moduleData[index.toNat]!.constNames.toList ++ declarations
     | none => faults := faults.push s!"nothing imports {module}"
   faults := faults ++ axiomFaults env declarations
   for name in theorems do

@@ -33,20 +33,19 @@ theorem both_standard : both.Standard := by decide +kernel
 
 def first : Fin chain.m := ⟨0, by decide⟩
 
-/-- The inverse of `Φᵀ diag(μ) (I − γT) Φ` for `swap`. -/
-def inverse : Matrix Rat (Fin 1) (Fin 1) := ⟨fun _ _ => 2 / 3⟩
-
 /-- Moving `θ^TD` along itself scales `P` and `Q` by `1 + t`, so one layer gives `(1 + t)² r`. -/
-example : HasSlope (fun t => tf (fun l => (θTD.layer l).shift t (θTD.layer l)) 1 chain.model (chain.φ first)) 2 :=
+example : HasSlope
+    (fun t => tf (fun l => (θTD.layer l).shift t (θTD.layer l)) 1 chain.model (chain.φ first)) 2 :=
   (gradient_is_derivative ..).2 (by decide +kernel)
 
 example : (fun s => if s.val = 0 then 3 else 0) = episode.value :=
   (value_is_bellman_solution (by decide +kernel) _).1 (by decide +kernel)
 
-example : tf (fun _ => .td inverse) 2 swap.pairs (fun _ => 1) = 1 / 3 :=
-  (forward_td (fun _ => inverse) ..).trans (by decide +kernel)
+example : tf (fun _ => .td swapInverse) 2 swap.pairs (fun _ => 1) = 1 / 3 :=
+  (forward_td (fun _ => swapInverse) ..).trans (by decide +kernel)
 
-example (L φ) : tf (fun l => (θTD.layer l).rescale (-3)) L chain.model φ = tf θTD.layer L chain.model φ :=
+example (L φ) :
+    tf (fun l => (θTD.layer l).rescale (-3)) L chain.model φ = tf θTD.layer L chain.model φ :=
   scale_invariance _ (fun _ => by decide +kernel) ..
 
 example : neu (θTD.rescale (-3)) 1 .td .model oneState ≠ 0 := by
@@ -83,10 +82,10 @@ example : ∃ start, ∀ L, start ≤ L → ∀ rival,
   global_minimizer_limit archimedean_rat both_standard .mc (by decide +kernel)
 
 /-- The TD error of `swap` is not 0 here. Only its projection is. -/
-example (H) : swap.update (fun _ => .td inverse) H 1 .td swap.pairs = 0 :=
+example (H) : swap.update (fun _ => .td swapInverse) H 1 .td swap.pairs = 0 :=
   td_fixed_point (by decide +kernel) H
 
-example (L) : neu (.looped (.td inverse)) L .td .infinite [(1, swap)] = 0 :=
+example (L) : neu (.looped (.td swapInverse)) L .td .infinite [(1, swap)] = 0 :=
   td_fixed_point_preconditioned (by decide +kernel) L
 
 end Ictd.Examples

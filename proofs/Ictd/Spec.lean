@@ -179,7 +179,8 @@ instance [Add α] [Mul α] : Mul (Dual α) :=
 variable [OrderedField α] [Index ι]
 
 /-- The layer `w + t·h`. -/
-def Layer.shift (w : Layer α d) (t : α) (h : Layer α d) : Layer α d := ⟨w.P + t • h.P, w.Q + t • h.Q⟩
+def Layer.shift (w : Layer α d) (t : α) (h : Layer α d) : Layer α d :=
+  ⟨w.P + t • h.P, w.Q + t • h.Q⟩
 
 /-- The layer `w + ε·h`. -/
 def Layer.dual (w h : Layer α d) : Layer (Dual α) d :=
@@ -242,7 +243,7 @@ def θTD : Params α d := .looped (.td .identity)
 
 /-! ## Tasks -/
 
-/-- A Markov reward process with `m` states, features in `d` dimensions and query distribution `μ`. -/
+/-- A Markov reward process with `m` states, `d` features and the query distribution `μ`. -/
 structure Task (α : Type) (d : Nat) where
   m : Nat
   γ : α
@@ -354,7 +355,8 @@ def tdWeights (C : Nat → Matrix α (Fin d) (Fin d)) (ctx : Context α d ι) : 
   | 0, _ => 0
   | l + 1, k =>
     let w := tdWeights C ctx l
-    let δ j := ctx.column j .reward + ∑ i, (ctx.column j (.next i) - ctx.column j (.feature i)) * w i
+    let δ j := ctx.column j .reward
+      + ∑ i, (ctx.column j (.next i) - ctx.column j (.feature i)) * w i
     w k + ∑ i, C l k i * ∑ j, ctx.weight j * δ j * ctx.column j (.feature i)
 
 /-- `A = I + P G Q`. -/

@@ -50,8 +50,8 @@ theorem abs_residual_le (l : Nat) (s) :
     have := abs_le.1 (run.Eq_le l s)
     have := abs_le.1 (ok.abs_step_le_self (run.Eq_le l) s)
     rw [abs_le] at ih ⊢
-    rw [run.dy_succ, run.h_succ, step_add, step_sub, step_sub, List.range_succ, sum_append, sum_cons,
-      sum_nil]
+    rw [run.dy_succ, run.h_succ, step_add, step_sub, step_sub, List.range_succ, sum_append,
+      sum_cons, sum_nil]
     grind
 
 theorem abs_h_le {S : α} (l : Nat) (budget : ∑ k ∈ List.range l, e k ≤ S) (s) :
@@ -71,9 +71,11 @@ theorem Discounted.series_le (ok : task.Discounted) (l : Nat) :
       + task.γ ^ l * (task.κ * (task.κ + 6 * (l : α) + 6 * (task.γ * task.κ)))
         = 7 * task.κ ^ 2 - 6 * task.κ := by
     induction l with
-    | zero => simp only [List.range_zero, sum_nil, Semiring.pow_zero, Semiring.natCast_zero]; grobner
+    | zero =>
+      simp only [List.range_zero, sum_nil, Semiring.pow_zero, Semiring.natCast_zero]; grobner
     | succ l ih =>
-      rw [List.range_succ, sum_append, sum_cons, sum_nil, Semiring.pow_succ _ l, Semiring.natCast_succ]
+      rw [List.range_succ, sum_append, sum_cons, sum_nil, Semiring.pow_succ _ l,
+        Semiring.natCast_succ]
       generalize task.γ ^ l = power, (l : α) = n at ih ⊢
       grobner
   have κ_nonneg := ok.κ_nonneg

@@ -7,8 +7,9 @@ namespace Ictd
 variable {α : Type} [OrderedField α] [DecidableEq α] [DecidableLT α] {d : Nat} (task : Task α d)
 
 instance : Decidable task.Discounted :=
-  decidable_of_iff' _ ⟨fun h => And.intro h.1 (And.intro h.2 (And.intro h.3 (And.intro h.4 (And.intro h.5 h.6)))),
-    fun ⟨a, b, c, d, e, f⟩ => ⟨a, b, c, d, e, f⟩⟩
+  decidable_of_iff' _
+    ⟨fun h => And.intro h.1 <| And.intro h.2 <| And.intro h.3 <| And.intro h.4 <| And.intro h.5 h.6,
+      fun ⟨a, b, c, d, e, f⟩ => ⟨a, b, c, d, e, f⟩⟩
 
 instance : Decidable task.Orthogonal :=
   decidable_of_iff' _ ⟨fun h => And.intro h.1 h.2, fun ⟨a, b⟩ => ⟨a, b⟩⟩

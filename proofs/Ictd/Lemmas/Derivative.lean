@@ -23,7 +23,8 @@ namespace Dual
 @[simp] theorem re_mul : (x * y).re = x.re * y.re := rfl
 @[simp] theorem eps_mul : (x * y).eps = x.eps * y.re + x.re * y.eps := rfl
 
-@[simp] theorem re_sum (list : List ι) (f : ι → Dual α) : (sum list f).re = ∑ i ∈ list, (f i).re := by
+@[simp] theorem re_sum (list : List ι) (f : ι → Dual α) :
+    (sum list f).re = ∑ i ∈ list, (f i).re := by
   induction list with
   | nil => rfl
   | cons _ _ ih => exact congrArg (_ + ·) ih
@@ -153,7 +154,8 @@ theorem derivative_linear : ∃ u : Fin d → α, ∀ φ, derivative θ H L ctx 
   refine ⟨fun i => derivative θ H L ctx (unit i), fun φ => ?_⟩
   have linear (θ : Nat → Layer α d) : ∑ i, tf θ L ctx (unit i) * φ i = tf θ L ctx φ := by
     simp [tf_eq_pullBack, unit]
-  have := (Expands.sum (fun i => (tf_expands θ H L ctx (unit i)).mul (.const (φ i))) Index.all).hasSlope
+  have :=
+    (Expands.sum (fun i => (tf_expands θ H L ctx (unit i)).mul (.const (φ i))) Index.all).hasSlope
   simp only [linear] at this
   simpa [derivative] using (tf_expands θ H L ctx φ).hasSlope.eq this
 

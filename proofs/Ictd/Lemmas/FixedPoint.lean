@@ -9,7 +9,8 @@ open Lean.Grind
 variable {α ι : Type} [OrderedField α] [Index ι] {d : Nat} {task : Task α d}
 
 theorem AtFixedPoint.update_eq_zero {θ : Nat → Layer α d} {L : Nat} {ctx : Context α d ι}
-    (fixed : task.AtFixedPoint fun s => tf θ L ctx (task.φ s)) (H) : task.update θ H L .td ctx = 0 := by
+    (fixed : task.AtFixedPoint fun s => tf θ L ctx (task.φ s)) (H) :
+    task.update θ H L .td ctx = 0 := by
   obtain ⟨u, linear⟩ := derivative_linear θ H L ctx
   have zero : ∑ i, u i * ∑ s, task.φ s i
       * (task.μ s * task.error (fun s => tf θ L ctx (task.φ s)) s .td) = 0 := by

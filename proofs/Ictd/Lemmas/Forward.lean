@@ -59,7 +59,8 @@ theorem forward_rescale (θ : Nat → Layer α d) {c : Nat → α} (nonzero : �
   | succ l ih =>
     rw [forward, ih]
     ext
-    simp only [forward, Layer.apply, Layer.rescale, Matrix.smul_mul, Matrix.mul_smul, Matrix.add_apply,
-      Matrix.smul_apply, ← Semiring.mul_assoc, Field.inv_mul_cancel (nonzero l), Semiring.one_mul]
+    simp only [forward, Layer.apply, Layer.rescale, Matrix.smul_mul, Matrix.mul_smul,
+      Matrix.add_apply, Matrix.smul_apply, ← Semiring.mul_assoc, Field.inv_mul_cancel (nonzero l),
+      Semiring.one_mul]
 
 end Ictd

@@ -107,7 +107,8 @@ theorem Tame.spread_next {l : Nat} (tame : task.Tame l z) (x') (z' : Row d → �
   have rows : spread (task.nextTangent H l x' z z') ≤ spread z' + ∑ j, spread (g j) * weight j := by
     simp only [spread, nextTangent, stack, Semiring.add_zero, sum_mul]
     rw [sum_comm, ← sum_add]
-    refine sum_le_sum fun k _ => le_trans (OrderedAdd.add_le_add (row (.next k)) (row (.feature k))) ?_
+    refine sum_le_sum fun k _ =>
+      le_trans (OrderedAdd.add_le_add (row (.next k)) (row (.feature k))) ?_
     simp only [Semiring.right_distrib, sum_add]; grind
   have each (j) : spread (g j) ≤ task.B := by
     have : ∑ i, abs (g j i) ≤ task.B := (small l).1.act_le (abs_contextColumn_le ok orth l j)
@@ -125,20 +126,24 @@ theorem spread_tangents_le (l : Nat) (s) :
   | zero => simp [spread, contextTangent, queryTangent, Semiring.natCast_zero]
   | succ l ih =>
     rw [Semiring.natCast_succ, Semiring.left_distrib, Semiring.mul_one]
-    exact ⟨le_trans ((tame_context ok orth l s).spread_next ok orth small ..) (OrderedAdd.add_le_left ih.1 _),
-      le_trans ((tame_query ok orth l s).spread_next ok orth small ..) (OrderedAdd.add_le_left ih.2 _)⟩
+    exact ⟨le_trans ((tame_context ok orth l s).spread_next ok orth small ..)
+      (OrderedAdd.add_le_left ih.1 _),
+      le_trans ((tame_query ok orth l s).spread_next ok orth small ..)
+        (OrderedAdd.add_le_left ih.2 _)⟩
 
 theorem Tame.abs_leak_le {l : Nat} (tame : task.Tame l z) {z' : Row d → α}
     (hz' : spread z' ≤ 2 * task.B * l) :
     abs (task.leak H l (task.contextTangent H l) z z')
       ≤ task.m * task.B ^ 3 * (task.γ ^ l * (task.κ + 6 * (l : α))) := by
   have keys (j) : abs (score (task.contextTangent H l j) z) ≤ 2 * task.B * l * 2 := by
-    refine le_trans ?_ (mul_le_mul_of_nonneg_right (spread_tangents_le ok orth small l j).1 (by grind))
+    refine le_trans ?_
+      (mul_le_mul_of_nonneg_right (spread_tangents_le ok orth small l j).1 (by grind))
     rw [spread, sum_mul]
     refine abs_sum_le fun k _ =>
       le_trans (abs_mul_le (Std.le_refl _) (abs_sub_le (tame.next k) (tame.feature k))) ?_
     have := abs_nonneg (task.contextTangent H l j (.next k)); clear small; grind
-  have weights (j) : abs ((H l).Q.form (task.contextColumn l j) z) ≤ task.B * (task.B * task.κ) := by
+  have weights (j) :
+      abs ((H l).Q.form (task.contextColumn l j) z) ≤ task.B * (task.B * task.κ) := by
     have one := le_trans one_le_B (le_mul_of_one_le task.B_nonneg ok.one_le_κ)
     refine (small l).2.form_le (abs_contextColumn_le ok orth l j) fun
       | .feature k => le_trans (tame.feature k) one
@@ -161,8 +166,10 @@ theorem Tame.abs_leak_le {l : Nat} (tame : task.Tame l z) {z' : Row d → α}
 theorem driven : task.Driven
     (fun l s => task.contextTangent H l s .reward) (fun l s => task.queryTangent H l s .reward)
     (fun l s => (H l).P.act (task.contextColumn l s) .reward)
-    (fun l s => task.leak H l (task.contextTangent H l) (task.contextColumn l s) (task.contextTangent H l s))
-    (fun l s => task.leak H l (task.contextTangent H l) (task.queryColumn l s) (task.queryTangent H l s))
+    (fun l s => task.leak H l (task.contextTangent H l) (task.contextColumn l s)
+      (task.contextTangent H l s))
+    (fun l s => task.leak H l (task.contextTangent H l) (task.queryColumn l s)
+      (task.queryTangent H l s))
     (fun l => task.m * task.B ^ 3 * (task.γ ^ l * (task.κ + 6 * (l : α)))) where
   dy_zero := rfl
   h_zero := rfl
@@ -172,11 +179,14 @@ theorem driven : task.Driven
     funext s; simp only [queryTangent, nextTangent, orth.attend_query, stack]; grobner
   g_le l s := le_trans (abs_le_sum_abs _ (Index.mem_all Row.reward))
     ((small l).1.act_le (abs_contextColumn_le ok orth l s))
-  E_le l s := (tame_context ok orth l s).abs_leak_le ok orth small (spread_tangents_le ok orth small l s).1
-  Eq_le l s := (tame_query ok orth l s).abs_leak_le ok orth small (spread_tangents_le ok orth small l s).2
+  E_le l s := (tame_context ok orth l s).abs_leak_le ok orth small
+    (spread_tangents_le ok orth small l s).1
+  Eq_le l s := (tame_query ok orth l s).abs_leak_le ok orth small
+    (spread_tangents_le ok orth small l s).2
 
 theorem abs_derivative_le (L : Nat) (s) :
-    abs (derivative θTD.layer H L task.model (task.φ s)) ≤ 38 * task.m * task.B ^ 3 * task.κ ^ 3 := by
+    abs (derivative θTD.layer H L task.model (task.φ s))
+      ≤ 38 * task.m * task.B ^ 3 * task.κ ^ 3 := by
   have one_le_m : 1 ≤ (task.m : α) := by
     simpa [Semiring.natCast_one] using OrderedRing.natCast_le_natCast_of_le (R := α) 1 task.m s.pos
   have scale : 0 ≤ (task.m : α) * task.B ^ 3 :=
@@ -187,7 +197,8 @@ theorem abs_derivative_le (L : Nat) (s) :
   have base := mul_nonneg task.B_nonneg (pow_nonneg ok.κ_nonneg 2)
   have grow {a b c : α} (h : 0 ≤ a ∧ a ≤ b) (hc : 1 ≤ c) : 0 ≤ a ∧ a ≤ b * c :=
     ⟨h.1, le_trans h.2 (le_mul_of_one_le (le_trans h.1 h.2) hc)⟩
-  have slack := grow (grow (grow (grow ⟨base, Std.le_refl _⟩ task.one_le_B) task.one_le_B) ok.one_le_κ)
+  have slack :=
+    grow (grow (grow (grow ⟨base, Std.le_refl _⟩ task.one_le_B) task.one_le_B) ok.one_le_κ)
     one_le_m
   clear grow small scale
   generalize (task.m : α) = m at *

@@ -30,7 +30,8 @@ theorem pullBack_dot (L : Nat) (u : Row d → α) :
     exact sum_swap fun _ _ => by grind
 
 theorem tf_eq_pullBack (L : Nat) :
-    tf θ L ctx φ = ∑ i, pullBack θ ctx L (stack (fun _ => 0) (fun _ => 0) (-1)) (.feature i) * φ i := by
+    tf θ L ctx φ
+      = ∑ i, pullBack θ ctx L (stack (fun _ => 0) (fun _ => 0) (-1)) (.feature i) * φ i := by
   have := pullBack_dot θ ctx φ L (stack (fun _ => 0) (fun _ => 0) (-1))
   simpa [sum_row, stack, tf, Ring.neg_mul] using this
 

@@ -9,7 +9,8 @@ open Lean.Grind
 variable {α : Type} [OrderedField α] {d : Nat}
 
 theorem archimedean_rat : Archimedean Rat where
-  unbounded x := ⟨x.ceil.toNat, Rat.le_trans Rat.le_ceil (Rat.intCast_le_intCast.2 (Int.self_le_toNat _))⟩
+  unbounded x :=
+    ⟨x.ceil.toNat, Rat.le_trans Rat.le_ceil (Rat.intCast_le_intCast.2 (Int.self_le_toNat _))⟩
 
 /-- Bernoulli's inequality, in the form `n(1 − γ)γⁿ ≤ 1 − γⁿ`. -/
 theorem bernoulli {γ : α} (nonneg : 0 ≤ γ) (le_one : γ ≤ 1) (n : Nat) :
@@ -33,7 +34,8 @@ theorem Archimedean.geometric (arch : Archimedean α) {γ ε : α} (nonneg : 0 �
     (le_trans large (OrderedRing.natCast_le_natCast_of_le _ _ deep)) (Std.le_of_lt gap)
   rw [Field.div_mul_cancel (Preorder.ne_of_gt gap)] at large
   have first := mul_le_mul_of_nonneg_right large (pow_nonneg nonneg L)
-  have second := mul_le_mul_of_nonneg_left (bernoulli nonneg (Std.le_of_lt lt_one) L) (Std.le_of_lt pos)
+  have second :=
+    mul_le_mul_of_nonneg_left (bernoulli nonneg (Std.le_of_lt lt_one) L) (Std.le_of_lt pos)
   have third := mul_nonneg (Std.le_of_lt pos) (pow_nonneg nonneg L)
   generalize γ ^ L = power, (L : α) = n at first second third ⊢
   grind

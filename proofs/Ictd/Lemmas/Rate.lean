@@ -37,7 +37,8 @@ def errorBound (task : Task α d) (L : Nat) : Loss → α
 include ok orth
 
 theorem abs_error_le (L : Nat) (s) (loss : Loss) :
-    abs (task.error (fun s => tf θTD.layer L task.model (task.φ s)) s loss) ≤ task.errorBound L loss := by
+    abs (task.error (fun s => tf θTD.layer L task.model (task.φ s)) s loss)
+      ≤ task.errorBound L loss := by
   simp only [orth.tf_eq]
   cases loss
   · rw [td_error_estimate]; exact ok.abs_steps_le abs_reward_le L s
@@ -63,12 +64,14 @@ theorem neu_le_bound {tasks : Mixture α d} (standard : tasks.Standard) (L : Nat
   rw [neu_eq_sum, show θTD.directions L = (Layer.units (α := α) (d := d)).map fun e _ => e from rfl,
     sum_map]
   refine le_trans (sum_le_sum fun e unit => Mixture.abs_mean_le standard.weight_pos
-    (g := fun task : Task α d => task.errorBound L loss * (38 * task.m * task.B ^ 3 * task.κ ^ 3)) fun t ht =>
+    (g := fun task : Task α d => task.errorBound L loss * (38 * task.m * task.B ^ 3 * task.κ ^ 3))
+      fun t ht =>
     Task.abs_update_le (standard.discounted t ht) (standard.orthogonal t ht)
       (fun _ => Layer.units_small e unit) L loss) (Std.le_of_eq ?_)
   rw [Layer.sum_units, Mixture.mul_mean]
   refine Mixture.mean_congr fun t ht => ?_
-  cases loss <;> simp only [Task.bound, Task.K, Task.errorBound, (standard.orthogonal t ht).square] <;>
+  cases loss <;>
+    simp only [Task.bound, Task.K, Task.errorBound, (standard.orthogonal t ht).square] <;>
     generalize t.2.γ ^ L = power, (d : α) = n <;> grobner
 
 end Ictd

@@ -23,8 +23,10 @@ theorem tf_rescale (nonzero : c ≠ 0) (θ : Nat → Layer α d) (L : Nat) (ctx 
     tf (fun l => (θ l).rescale c) L ctx φ = tf θ L ctx φ := by
   rw [tf, forward_rescale ctx φ θ fun _ => nonzero, tf]
 
-theorem derivative_rescale (nonzero : c ≠ 0) (θ H : Nat → Layer α d) (L : Nat) (ctx : Context α d ι) (φ) :
-    derivative (fun l => (θ l).rescale c) (fun l => (H l).rescale c) L ctx φ = derivative θ H L ctx φ := by
+theorem derivative_rescale (nonzero : c ≠ 0) (θ H : Nat → Layer α d) (L : Nat)
+    (ctx : Context α d ι) (φ) :
+    derivative (fun l => (θ l).rescale c) (fun l => (H l).rescale c) L ctx φ
+      = derivative θ H L ctx φ := by
   have commute (w h : Layer α d) (t : α) :
       (w.rescale c).shift t (h.rescale c) = (w.shift t h).rescale c := by
     simp only [Layer.rescale, Layer.shift, Layer.mk.injEq]
@@ -35,9 +37,12 @@ theorem derivative_rescale (nonzero : c ≠ 0) (θ H : Nat → Layer α d) (L : 
 
 /-- A free entry lies in `P` or in `Q`, so rescaling multiplies its direction by a number. -/
 theorem Params.direction_rescale (nonzero : c ≠ 0) {θ : Params α d} {L : Nat} {H}
-    (mem : H ∈ θ.directions L) : ∃ a : α, a ≠ 0 ∧ ∀ l, (H l).rescale c = ⟨a • (H l).P, a • (H l).Q⟩ := by
-  have zero (a : α) : a • (⟨fun _ _ => 0⟩ : Matrix α (Row d) (Row d)) = ⟨fun _ _ => 0⟩ := by ext; simp
-  have unit : ∀ e ∈ (Layer.units : List (Layer α d)), ∃ a : α, a ≠ 0 ∧ e.rescale c = ⟨a • e.P, a • e.Q⟩ := by
+    (mem : H ∈ θ.directions L) :
+    ∃ a : α, a ≠ 0 ∧ ∀ l, (H l).rescale c = ⟨a • (H l).P, a • (H l).Q⟩ := by
+  have zero (a : α) : a • (⟨fun _ _ => 0⟩ : Matrix α (Row d) (Row d)) = ⟨fun _ _ => 0⟩ := by
+    ext; simp
+  have unit : ∀ e ∈ (Layer.units : List (Layer α d)),
+      ∃ a : α, a ≠ 0 ∧ e.rescale c = ⟨a • e.P, a • e.Q⟩ := by
     simp only [Layer.units, List.mem_append, List.mem_map]
     rintro _ (⟨_, -, rfl⟩ | ⟨_, -, rfl⟩)
     · exact ⟨c, nonzero, by simp [Layer.rescale, Layer.zero, zero]⟩
@@ -51,15 +56,6 @@ theorem Params.direction_rescale (nonzero : c ≠ 0) {θ : Params α d} {L : Nat
     split
     · exact h.2
     · simp [Layer.rescale, Layer.zero, zero]
-
-theorem Sampling.mul_expect (how : Sampling) (task : Task α d)
-    (f : {ι : Type} → [Index ι] → Context α d ι → α) :
-    a * how.expect task f = how.expect task fun ctx => a * f ctx := by
-  have paths (N s f) : a * task.overPaths N s f = task.overPaths N s fun path => a * f path := by
-    induction N generalizing s f with
-    | zero => rfl
-    | succ N ih => simp only [Task.overPaths, mul_sum, CommSemiring.mul_left_comm a, ih]
-  cases how <;> simp only [expect, mul_sum, CommSemiring.mul_left_comm a, paths]
 
 theorem neu_rescale_eq_zero_iff (nonzero : c ≠ 0) (θ : Params α d) (L : Nat) (loss : Loss)
     (how : Sampling) (tasks : Mixture α d) :

@@ -64,7 +64,8 @@ theorem sum_swap {other : List ρ} {f : ι → ρ → α} {g : ρ → ι → α}
     (∑ i ∈ list, ∑ j ∈ other, f i j) = ∑ j ∈ other, ∑ i ∈ list, g j i := by
   simp only [h]; exact sum_comm _
 
-theorem sum_fin_succ {n : Nat} (f : Fin (n + 1) → α) : ∑ i, f i = f 0 + ∑ (i : Fin n), f i.succ := by
+theorem sum_fin_succ {n : Nat} (f : Fin (n + 1) → α) :
+    ∑ i, f i = f 0 + ∑ (i : Fin n), f i.succ := by
   show sum (List.finRange _) _ = _
   rw [List.finRange_succ, sum_cons, sum_map]; rfl
 

@@ -95,8 +95,8 @@ def leak (l : Nat) (x' : Fin task.m → Row d → α) (z z' : Row d → α) : α
 
 /-- The tangent of the column `z` after layer `l`, from its tangent `z'` before it. -/
 def nextTangent (l : Nat) (x' : Fin task.m → Row d → α) (z z' : Row d → α) (i : Row d) : α :=
-  z' i + (∑ j, ((H l).P.act (task.contextColumn l j) i + stack (fun _ => 0) (fun _ => 0) (x' j .reward) i)
-      * score (task.contextColumn l j) z
+  z' i + (∑ j, ((H l).P.act (task.contextColumn l j) i
+        + stack (fun _ => 0) (fun _ => 0) (x' j .reward) i) * score (task.contextColumn l j) z
     + stack (fun _ => 0) (fun _ => 0) (task.leak H l x' z z') i)
 
 /-- The tangent of `contextColumn`. -/

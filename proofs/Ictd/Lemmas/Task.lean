@@ -110,7 +110,8 @@ theorem abs_steps_le (h : ∀ s, abs (f s) ≤ c) (k : Nat) (s) :
     exact ok.abs_step_le ih s
 
 /-- `(I − γT)⁻¹` enlarges the maximum norm by at most `κ`. -/
-theorem abs_le_of_residual (h : ∀ s, abs (f s - task.step f s) ≤ c) (s) : abs (f s) ≤ task.κ * c := by
+theorem abs_le_of_residual (h : ∀ s, abs (f s - task.step f s) ≤ c) (s) :
+    abs (f s) ≤ task.κ * c := by
   obtain ⟨top, largest⟩ := exists_largest (fun s => abs (f s)) s Index.all
   have largest s := largest s (Index.mem_all s)
   have split := abs_add_le (h top) (ok.abs_step_le largest top)

@@ -1,6 +1,6 @@
 import Ictd.Lemmas.Order
 
-/-! # Means over tasks, and the norm of the update -/
+/-! # Expectations over tasks and contexts, and the norm of the update -/
 
 namespace Ictd
 open Lean.Grind
@@ -17,9 +17,6 @@ theorem mul_mean (c : α) : c * tasks.mean f = tasks.mean fun task => c * f task
 
 theorem mean_eq_zero (h : ∀ t ∈ tasks, f t.2 = 0) : tasks.mean f = 0 := by
   rw [mean_congr (g := fun _ => 0) h]; simp [mean, Field.div_eq_mul_inv]
-
-theorem mean_single (task : Task α d) : mean [(1, task)] f = f task := by
-  simp [mean, Field.div_eq_mul_inv, Field.inv_one]
 
 variable (pos : ∀ t ∈ tasks, 0 < t.1)
 include pos
@@ -41,6 +38,19 @@ theorem mean_le {c : α} (hc : 0 ≤ c) (h : ∀ t ∈ tasks, f t.2 ≤ c) : tas
 
 end Mixture
 
+theorem Sampling.mul_expect {a : α} (how : Sampling) (task : Task α d)
+    (f : {ι : Type} → [Index ι] → Context α d ι → α) :
+    a * how.expect task f = how.expect task fun ctx => a * f ctx := by
+  have paths (N s f) : a * task.overPaths N s f = task.overPaths N s fun path => a * f path := by
+    induction N generalizing s f with
+    | zero => rfl
+    | succ N ih => simp only [Task.overPaths, mul_sum, CommSemiring.mul_left_comm a, ih]
+  cases how <;> simp only [expect, mul_sum, CommSemiring.mul_left_comm a, paths]
+
+theorem Sampling.expect_zero (how : Sampling) (task : Task α d) :
+    how.expect task (fun _ => 0) = 0 := by
+  simpa using (how.mul_expect (a := 0) task fun _ => 0).symm
+
 variable {θ : Params α d} {L : Nat} {loss : Loss} {how : Sampling}
 
 theorem neu_nonneg : 0 ≤ neu θ L loss how tasks := sum_nonneg fun _ _ => abs_nonneg _
@@ -49,12 +59,12 @@ theorem neu_eq_sum : neu θ L loss how tasks = ∑ H ∈ θ.directions L,
     abs (tasks.mean fun task => how.expect task (task.update θ.layer H L loss)) :=
   sum_map ..
 
-theorem neu_eq_zero_iff : neu θ L loss how tasks = 0 ↔
-    ∀ H ∈ θ.directions L, (tasks.mean fun task => how.expect task (task.update θ.layer H L loss)) = 0 := by
-  rw [neu_eq_sum]
-  refine ⟨fun h H mem => eq_zero_of_abs_le ?_, fun h => sum_eq_zero fun H mem => by simp [h H mem]⟩
-  rw [← h]
-  exact abs_le_sum_abs (fun H => tasks.mean fun task => how.expect task (task.update θ.layer H L loss)) mem
+theorem neu_eq_zero_iff : neu θ L loss how tasks = 0 ↔ ∀ H ∈ θ.directions L,
+    (tasks.mean fun task => how.expect task (task.update θ.layer H L loss)) = 0 := by
+  have vanish (entries : List α) : norm entries = 0 ↔ ∀ x ∈ entries, x = 0 :=
+    ⟨fun h _ mem => eq_zero_of_abs_le (le_trans (abs_le_sum_abs id mem) (Std.le_of_eq h)),
+      fun h => sum_eq_zero fun x mem => by simp [h x mem]⟩
+  rw [neu, vanish, update, List.forall_mem_map]
 
 theorem neu_eq_zero
     (h : ∀ t ∈ tasks, ∀ H, how.expect t.2 (t.2.update θ.layer H L loss) = 0) :

@@ -37,8 +37,10 @@ theorem estimate_succ (l : Nat) :
     task.estimate (l + 1) = fun s => task.estimate l s + task.steps l task.r s := by
   funext s; simp [estimate, List.range_succ, sum_append]
 
-theorem td_error_estimate (l : Nat) (s) : task.error (task.estimate l) s .td = task.steps l task.r s := by
-  suffices ∀ s, task.r s + task.step (task.estimate l) s - task.estimate l s = task.steps l task.r s from
+theorem td_error_estimate (l : Nat) (s) :
+    task.error (task.estimate l) s .td = task.steps l task.r s := by
+  suffices ∀ s, task.r s + task.step (task.estimate l) s - task.estimate l s
+    = task.steps l task.r s from
     this s
   induction l with
   | zero => simp
