@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
+mod claim;
 #[cfg(feature = "cli")]
 mod cli;
 mod error;
@@ -17,6 +18,7 @@ mod task;
 mod train;
 mod update;
 
+pub use claim::{Assumption, Case, Claim, Finding, Judge};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::run as run_program;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use dashu_base::{Abs, BitTest};
+use dashu_base::{Abs, BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use num_traits::{One, Zero};
@@ -48,6 +48,16 @@ impl Rational {
     /// The nearest float, which is infinite past the range of `f64`.
     pub fn to_f64(&self) -> f64 {
         self.0.to_f64().value()
+    }
+
+    /// log₁₀|self| at any size, for ranking and drawing; `None` for 0.
+    pub(crate) fn log10(&self) -> Option<f64> {
+        let log = |whole: UBig| {
+            let dropped = whole.bit_len().saturating_sub(64);
+            (whole >> dropped).to_f64().value().log10() + dropped as f64 * std::f64::consts::LOG10_2
+        };
+        let (numerator, denominator) = (self.0.numerator().unsigned_abs(), self.0.denominator().clone());
+        (!self.is_zero()).then(|| log(numerator) - log(denominator))
     }
 
     /// `mantissa · radix^exponent`.

@@ -25,19 +25,20 @@ impl Neu<'_> {
         limits::at_most(digits, limits::CERTIFIED_DIGITS, "digits", "use `--arith exact`")?;
         let is_certain =
             |result: &Evaluation<Bounds>| is_certain(&result.neu, digits) && is_certain(&result.msve, digits);
-        let mut results: Vec<Option<Evaluation<Bounds>>> = vec![None; self.depths.len()];
+        let mut results: Vec<Option<Evaluation<Bounds>>> = vec![None; self.question.depths.len()];
         // An enclosure can neither close in on 0 nor settle a tie in the last digit. If a few
         // rounds have not helped, exact arithmetic gets a turn, which it refuses quickly if need be.
-        let mut rounds: Vec<Option<usize>> = precisions(4 * digits + self.deepest()).map(Some).collect();
+        let mut rounds: Vec<Option<usize>> =
+            precisions(4 * digits + self.question.deepest()).map(Some).collect();
         rounds.insert(rounds.len().min(3), None);
         for round in rounds {
             let (open, depths): (Vec<_>, _) =
-                results.iter_mut().zip(&self.depths).filter(|(result, _)| result.is_none()).unzip();
-            let mut question = self.clone();
-            question.depths = depths;
+                results.iter_mut().zip(&self.question.depths).filter(|(result, _)| result.is_none()).unzip();
+            let mut remaining = self.clone();
+            remaining.question.depths = depths;
             let answers = match round {
-                Some(precision) => question.enclosed(tasks, precision)?,
-                None => match question.exact(tasks) {
+                Some(precision) => remaining.enclosed(tasks, precision)?,
+                None => match remaining.exact(tasks) {
                     Err(error) if error.kind() == ErrorKind::Limit => continue,
                     exact => {
                         exact?.iter().map(|result| Some(result.map(|number| number.clone().into()))).collect()
@@ -60,7 +61,7 @@ impl Neu<'_> {
         };
         results
             .into_iter()
-            .zip(&self.depths)
+            .zip(&self.question.depths)
             .map(|(result, depth)| result.ok_or_else(|| undecided(depth)))
             .collect()
     }
@@ -73,8 +74,12 @@ impl Neu<'_> {
     ) -> Result<Vec<Option<Evaluation<Bounds>>>> {
         let enclose = |number: &Rational| Enclosure::new(number, precision);
         let task = |index: usize| Ok(tasks.task(index)?.map(enclose));
-        let mixture =
-            Mixture { neu: self, params: self.params.map(enclose), count: tasks.count(), task: &task };
+        let mixture = Mixture {
+            question: &self.question,
+            params: self.params.map(enclose),
+            count: tasks.count(),
+            task: &task,
+        };
         mixture.evaluate::<Enclosure>()?.iter().map(Evaluation::bounds).collect()
     }
 }

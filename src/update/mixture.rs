@@ -10,7 +10,8 @@ use nalgebra::DMatrix;
 
 use super::carrier::Carrier;
 use super::columns::weigh;
-use super::{Evaluation, Loss, Network, Neu};
+use super::neu::Question;
+use super::{Evaluation, Loss, Network};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Params;
@@ -59,7 +60,7 @@ struct Job<'a, T> {
 
 /// A mixture to evaluate, in the number type `T`.
 pub(super) struct Mixture<'a, T> {
-    pub neu: &'a Neu<'a>,
+    pub question: &'a Question<'a>,
     pub params: Params<T>,
     pub count: usize,
     pub task: &'a (dyn Fn(usize) -> Result<Task<T>> + Sync),
@@ -68,19 +69,19 @@ pub(super) struct Mixture<'a, T> {
 impl<T: Field> Mixture<'_, T> {
     /// The evaluation at each depth, with `C` carrying the numbers through the layers.
     pub fn evaluate<C: Carrier<T>>(&self) -> Result<Vec<Evaluation<T>>> {
-        self.neu.check(self.count, size_of::<T>().max(size_of::<C>()))?;
+        self.question.check(&self.params, self.count, size_of::<T>().max(size_of::<C>()))?;
         // Only lanes gain from sharing a batch among tasks, and only if the tasks are small.
-        let shares = C::WIDTH > 1 && !matches!(self.neu.context, Context::Trajectory(_));
+        let shares = C::WIDTH > 1 && !matches!(self.question.context, Context::Trajectory(_));
         let batch = if shares { (BATCH * 16 / self.params.dimension().max(16)).max(C::WIDTH) } else { 1 };
         let sums = tree_sum(self.count, batch, &|range| self.tasks::<C>(range))?;
         if sums.weight.is_zero() {
             return Err(Error::input("every task has weight 0; give at least one a positive weight"));
         }
         let mean = |total: &T| total.over(&sums.weight);
-        let depths = self.neu.depths.iter().zip(&sums.by_depth);
+        let depths = self.question.depths.iter().zip(&sums.by_depth);
         Ok(depths
             .map(|(&depth, (error, update))| {
-                Evaluation::new(depth, update.map(mean), mean(error), self.neu.free)
+                Evaluation::new(depth, update.map(mean), mean(error), self.question.free)
             })
             .collect())
     }
@@ -90,9 +91,9 @@ impl<T: Field> Mixture<'_, T> {
         let mut outcomes = Vec::new();
         for index in range.clone() {
             let prepared = (self.task)(index).and_then(|task| {
-                self.params.check_fit(task.dimension(), self.neu.deepest())?;
+                self.params.check_fit(task.dimension(), self.question.deepest())?;
                 let solved = task.solve()?;
-                Ok((solved.outcomes(&self.neu.context)?, solved))
+                Ok((solved.outcomes(&self.question.context)?, solved))
             });
             let (own, task) = prepared
                 .map_err(|error| if self.count > 1 { error.at(format!("task {index}")) } else { error })?;
@@ -110,17 +111,17 @@ impl<T: Field> Mixture<'_, T> {
             });
             self.jobs::<C>(jobs.collect::<Result<_>>()?)
         })?;
-        self.neu.advance(range.len());
+        self.question.advance(range.len());
         Ok(sums)
     }
 
     fn jobs<C: Carrier<T>>(&self, mut jobs: Vec<Job<'_, T>>) -> Result<Sums<T>> {
-        let (depths, deepest) = (&self.neu.depths, self.neu.deepest());
+        let (depths, deepest) = (&self.question.depths, self.question.deepest());
         let inputs = jobs.iter().flat_map(|job| job.context.entries.iter().chain(&job.context.weights));
         let shared = C::share(inputs.chain(self.params.entries()), deepest);
         let params = self.params.map(|entry| C::pack(&shared, |_| entry));
         let mut sums = Sums::<C>::zero(&params, depths);
-        let mut network = Network::new(self.neu.bits);
+        let mut network = Network::new(self.question.bits);
 
         let shape = |job: &Job<'_, T>| (job.solved.task.states(), job.context.weights.len());
         jobs.sort_by_key(shape);
@@ -153,7 +154,7 @@ impl<T: Field> Mixture<'_, T> {
                     .iter()
                     .zip(&query)
                     .for_each(|(error, share)| squared_error.add_times(&error.times(error), share));
-                let mut errors = match self.neu.loss {
+                let mut errors = match self.question.loss {
                     Loss::Td => &rewards + product(&next_features, &weights) - estimates,
                     Loss::Mc => value_errors,
                 };

@@ -26,6 +26,12 @@ pub enum Loss {
 #[derive(Clone)]
 pub struct Neu<'a> {
     pub(super) params: &'a Params,
+    pub(super) question: Question<'a>,
+}
+
+/// The part of a [`Neu`] that is the same in every arithmetic.
+#[derive(Clone)]
+pub(super) struct Question<'a> {
     pub(super) depths: Vec<usize>,
     pub(super) loss: Loss,
     pub(super) context: Context,
@@ -37,47 +43,38 @@ pub struct Neu<'a> {
 impl<'a> Neu<'a> {
     /// The NEU of `params` at each of the `depths`.
     pub fn new(params: &'a Params, depths: impl IntoIterator<Item = usize>) -> Self {
-        let depths = depths.into_iter().take(limits::DEPTH + 1).collect();
-        Self {
-            params,
-            depths,
-            loss: Loss::Td,
-            context: Context::Model,
-            free: Free::All,
-            bits: limits::EXACT_BITS,
-            progress: None,
-        }
+        Self { params, question: Question::new(depths.into_iter().take(limits::DEPTH + 1).collect()) }
     }
 
     /// Sets the loss.
     pub fn loss(self, loss: Loss) -> Self {
-        Self { loss, ..self }
+        Self { question: Question { loss, ..self.question }, ..self }
     }
 
     /// Sets the context.
     pub fn context(self, context: Context) -> Self {
-        Self { context, ..self }
+        Self { question: Question { context, ..self.question }, ..self }
     }
 
     /// Sets the free entries.
     pub fn free(self, free: Free) -> Self {
-        Self { free, ..self }
+        Self { question: Question { free, ..self.question }, ..self }
     }
 
     /// Lowers the bit budget of exact arithmetic.
     pub(crate) fn bits(self, bits: usize) -> Self {
-        Self { bits, ..self }
+        Self { question: Question { bits, ..self.question }, ..self }
     }
 
     /// Reports each batch of finished tasks. Certified arithmetic may go through them repeatedly.
     pub(crate) fn progress(self, progress: &'a (dyn Fn(usize) + Sync)) -> Self {
-        Self { progress: Some(progress), ..self }
+        Self { question: Question { progress: Some(progress), ..self.question }, ..self }
     }
 
     /// In exact fractions. Fails quickly if they would outgrow the bit budget, as at a dense θ.
     pub fn exact(&self, tasks: &dyn Tasks) -> Result<Vec<Evaluation>> {
         let mixture: Mixture<'_, Rational> = Mixture {
-            neu: self,
+            question: &self.question,
             params: self.params.clone(),
             count: tasks.count(),
             task: &|index| tasks.task(index),
@@ -87,12 +84,38 @@ impl<'a> Neu<'a> {
 
     /// In `f64`: fast, and with no guarantee. Near θ^TD it can be wrong by orders of magnitude.
     pub fn uncertified(&self, tasks: &dyn Tasks<f64>) -> Result<Vec<Evaluation<f64>>> {
-        let mixture = Mixture {
-            neu: self,
-            params: self.params.map(Rational::to_f64),
-            count: tasks.count(),
-            task: &|index| tasks.task(index),
-        };
+        self.question.uncertified(self.params.map(Rational::to_f64), tasks)
+    }
+
+    /// [`uncertified`](Self::uncertified) at one depth, for parameters that are floats already.
+    pub(crate) fn floats(
+        params: &Params<f64>,
+        depth: usize,
+        loss: Loss,
+        context: &Context,
+        free: Free,
+        tasks: &dyn Tasks<f64>,
+    ) -> Result<Evaluation<f64>> {
+        let question = Question { loss, context: context.clone(), free, ..Question::new(vec![depth]) };
+        Ok(question.uncertified(params.clone(), tasks)?.remove(0))
+    }
+}
+
+impl Question<'_> {
+    fn new(depths: Vec<usize>) -> Self {
+        Self {
+            depths,
+            loss: Loss::Td,
+            context: Context::Model,
+            free: Free::All,
+            bits: limits::EXACT_BITS,
+            progress: None,
+        }
+    }
+
+    fn uncertified(&self, params: Params<f64>, tasks: &dyn Tasks<f64>) -> Result<Vec<Evaluation<f64>>> {
+        let mixture =
+            Mixture { question: self, params, count: tasks.count(), task: &|index| tasks.task(index) };
         let alone = tasks.count() == 1 && !matches!(self.context, Context::Trajectory(_));
         let evaluations = if alone { mixture.evaluate::<f64>() } else { mixture.evaluate::<Lanes>() }?;
         match evaluations.iter().find(|result| !(result.neu.is_finite() && result.msve.is_finite())) {
@@ -113,8 +136,13 @@ impl<'a> Neu<'a> {
     }
 
     /// Checks the question itself, for `tasks` tasks and numbers of `number_bytes` bytes.
-    pub(super) fn check(&self, tasks: usize, number_bytes: usize) -> Result<()> {
-        if self.params.attention != Attention::Plain {
+    pub(super) fn check<T: nalgebra::Scalar>(
+        &self,
+        params: &Params<T>,
+        tasks: usize,
+        number_bytes: usize,
+    ) -> Result<()> {
+        if params.attention != Attention::Plain {
             return Err(Error::input(
                 "the NEU is defined for one head with the diagonal mask; `ictd check` tests the TD(λ) and average-reward constructions",
             ));
@@ -122,7 +150,7 @@ impl<'a> Neu<'a> {
         if tasks == 0 || self.depths.is_empty() {
             return Err(Error::input("there is nothing to evaluate; give at least one task and one depth"));
         }
-        self.depths.iter().try_for_each(|&depth| self.params.check_fit(self.params.dimension(), depth))?;
-        limits::fits_memory(self.depths.len() * self.params.entries().count() * number_bytes)
+        self.depths.iter().try_for_each(|&depth| params.check_fit(params.dimension(), depth))?;
+        limits::fits_memory(self.depths.len() * params.entries().count() * number_bytes)
     }
 }
