@@ -1,0 +1,60 @@
+//! Bytes in and out, within the size limit and without ever leaving half a file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// The text of a file. Its errors name the file.
+pub fn read_text(path: &Path) -> Result<String> {
+    text(path).map_err(|error| error.at(path.display()))
+}
+
+pub(super) fn text(path: &Path) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&bytes(path)?).0.into_owned())
+}
+
+pub(super) fn bytes(path: &Path) -> Result<Vec<u8>> {
+    let failed = |error: io::Error| Error::input(format!("cannot read the file: {error}"));
+    let file = File::open(path).map_err(failed)?;
+    let size = file.metadata().map_err(failed)?.len();
+    check_size(size, "bytes in a file")?;
+    // A pipe has no size until it has been read.
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limits::FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(failed)?;
+    check_size(bytes.len() as u64, "bytes in a file")?;
+    Ok(bytes)
+}
+
+pub(super) fn check_size(bytes: u64, what: &str) -> Result<()> {
+    let remedy = "save only the arrays or tasks that you need";
+    limits::at_most(bytes.try_into().unwrap_or(usize::MAX), limits::FILE_BYTES, what, remedy)
+}
+
+/// Replaces the file in one step: a reader, or a crash, sees the old content or the new.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes)
+        .map_err(|error| Error::input(format!("{}: cannot write the file: {error}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming over a link would replace the link, and renaming over a device would remove it.
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&target).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only, or not an ordinary file; give another name"));
+    }
+    let folder = target.parent().filter(|folder| folder.is_dir());
+    let folder = folder.ok_or_else(|| io::Error::other("its folder does not exist; create it first"))?;
+    // Unlike tempfile's own files, this one gets the permissions of any new file.
+    let mut file = tempfile::Builder::new().prefix(".ictd").make_in(folder, |name| File::create_new(name))?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(&target)?;
+    Ok(())
+}

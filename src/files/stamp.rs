@@ -1,0 +1,32 @@
+//! The `format` and `version` that every written file carries.
+
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result};
+
+/// The version that this release writes, and the newest that it reads.
+pub(super) const VERSION: u64 = 1;
+
+/// The object `body`, with `"format": "ictd-<kind>"` and the version in front.
+pub fn stamp(kind: &str, body: Value) -> Value {
+    let mut stamped = json!({ "format": format!("ictd-{kind}"), "version": VERSION });
+    if let (Some(stamped), Value::Object(body)) = (stamped.as_object_mut(), body) {
+        stamped.extend(body);
+    }
+    stamped
+}
+
+/// Refuses another kind of file, or a newer version. A file that a person typed needs no stamp.
+pub fn check_stamp(kind: &str, format: Option<&str>, version: Option<u64>) -> Result<()> {
+    if let Some(format) = format.filter(|format| format.strip_prefix("ictd-") != Some(kind)) {
+        return Err(Error::input(format!(
+            "its format is `{format}`, but `ictd-{kind}` is needed here; check which file goes where"
+        )));
+    }
+    match version {
+        Some(version) if version > VERSION => Err(Error::input(format!(
+            "its format version is {version}, but this ictd reads up to version {VERSION}; upgrade ictd"
+        ))),
+        _ => Ok(()),
+    }
+}

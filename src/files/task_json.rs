@@ -1,0 +1,71 @@
+//! Tasks as JSON.
+
+use nalgebra::DMatrix;
+use num_traits::One;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::fields::{Entry, Fields, KEYS};
+use super::json::{Object, exact_number, rows};
+use super::{Query, Supplied, Width};
+use crate::error::{Error, Result};
+use crate::number::{Rational, Real};
+use crate::task::Task;
+
+const EXAMPLE: &str = r#"{"gamma": 0.9, "transitions": [[…], …], "rewards": […]}"#;
+
+/// The tasks of a file, still unread: one task, `{"tasks": […]}`, or the bare list.
+pub(super) fn items(document: &RawValue) -> Result<Vec<&RawValue>> {
+    let items = if document.get().starts_with('[') {
+        serde_json::from_str(document.get()).unwrap_or_default()
+    } else {
+        let object = Object::new(document, EXAMPLE)?;
+        let Some(items) = object.typed::<Vec<_>>("tasks", "a list of tasks")? else {
+            object.check("tasks", &[&KEYS[..], &["tasks"]].concat())?;
+            return Ok(vec![document]);
+        };
+        object.check("tasks", &["tasks"])?;
+        items
+    };
+    if items.is_empty() {
+        return Err(Error::input("the list of tasks is empty; give at least one"));
+    }
+    Ok(items)
+}
+
+pub(super) fn fields<T: Real>(raw: &RawValue, supplied: &Supplied) -> Result<Fields<T>> {
+    let object = Object::new(raw, EXAMPLE)?;
+    object.check("tasks", &KEYS)?;
+    let query = || match object.get("query").map(|raw| serde_json::from_str::<String>(raw.get())) {
+        Some(Ok(name)) => Query::named(&name).map(Some),
+        _ => Ok(object.array("query", Width::Any)?.map(Query::Given)),
+    };
+    Fields::gather(supplied, query, |key, width| object.array(key, width))
+}
+
+/// The inverse of [`task_to_json`].
+pub fn task_from_json(raw: &RawValue) -> Result<Task> {
+    match fields(raw, &Supplied::default())?.build()?.0 {
+        Entry::One(task) => Ok(task),
+        Entry::Policies(_) => Err(Error::input("one task is needed here; give the MDP a `policy`")),
+    }
+}
+
+/// The task exactly, without the keys that have their default values.
+pub fn task_to_json(task: &Task) -> Value {
+    let list = |column: &DMatrix<Rational>| column.iter().map(exact_number).collect::<Value>();
+    let mut body = json!({ "gamma": exact_number(&task.discount) });
+    body["transitions"] = rows(&task.transitions, &exact_number);
+    body["rewards"] = list(&task.rewards);
+    if task.features != DMatrix::identity(task.states(), task.states()) {
+        body["features"] = rows(&task.features, &exact_number);
+    }
+    if let Some(query) = &task.query {
+        let is_uniform = query.iter().all(|share| *share == query[0]);
+        body["query"] = if is_uniform { json!("uniform") } else { list(query) };
+    }
+    if !task.weight.is_one() {
+        body["weight"] = exact_number(&task.weight);
+    }
+    body
+}
