@@ -12,8 +12,11 @@ mod model;
 mod number;
 #[cfg(feature = "cli")]
 mod report;
+mod search;
 mod settings;
 mod task;
+#[cfg(test)]
+mod testing;
 #[cfg(feature = "cli")]
 mod train;
 mod update;
@@ -26,5 +29,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use model::{Construction, Free, Layer, Params};
 pub use nalgebra::DMatrix;
 pub use number::{Bounds, Rational};
+pub use search::{Check, Report, Search, Verdict, Witness};
 pub use task::{Context, Family, Task, Tasks};
 pub use update::{Evaluation, Loss, Neu};

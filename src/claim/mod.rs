@@ -11,6 +11,8 @@ mod invariance;
 mod judge;
 mod minimizer;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 pub use assumption::Assumption;
 pub(crate) use bound::{bound, mixture_bounds, sharp_depth};

@@ -12,6 +12,8 @@ mod process;
 mod random;
 mod solve;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use context::Columns;
 pub use context::Context;

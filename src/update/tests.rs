@@ -1,1 +1,235 @@
-//! Tests.
+//! The fast path against the literal definition and the reference values, in every arithmetic.
+
+use approx::abs_diff_eq;
+use proptest::collection::vec;
+use proptest::prelude::*;
+
+use super::*;
+use crate::limits::EXACT_BITS;
+use crate::number::Ring;
+use crate::testing::{chain, config, context, params, q, rows, task};
+use crate::{Bounds, Construction, Context, ErrorKind, Family, Free, Layer, Params, Rational, Task, Tasks};
+
+fn literal(
+    params: &Params,
+    depth: usize,
+    tasks: &[Task],
+    context: &Context,
+    loss: Loss,
+    free: Free,
+) -> Evaluation {
+    Literal { params, depth, constant: &Rational::clone, bits: EXACT_BITS }
+        .evaluate(tasks, context, loss, free)
+        .unwrap()
+}
+
+fn flat<T: nalgebra::Scalar>(result: &Evaluation<T>) -> Vec<T> {
+    [&result.neu, &result.msve].into_iter().chain(result.update.entries()).cloned().collect()
+}
+
+fn floats(tasks: &[Task]) -> Vec<Task<f64>> {
+    tasks.iter().map(|task| task.map(Rational::to_f64)).collect()
+}
+
+fn assert_near(found: &Evaluation<f64>, exact: &Evaluation) {
+    let tolerance = 1e-9 * (1.0 + exact.neu.to_f64() + exact.msve.to_f64());
+    assert_eq!(flat(found).len(), flat(exact).len());
+    assert!(
+        flat(found).iter().zip(flat(exact)).all(|(x, y)| abs_diff_eq!(*x, y.to_f64(), epsilon = tolerance)),
+        "{found:?} against {exact:?}"
+    );
+}
+
+fn assert_encloses(found: &Evaluation<Bounds>, exact: &Evaluation) {
+    assert_eq!(flat(found).len(), flat(exact).len());
+    assert!(flat(found).iter().zip(flat(exact)).all(|(x, y)| x.contains(&y)), "{found:?} against {exact:?}");
+}
+
+fn loss() -> impl Strategy<Value = Loss> {
+    prop_oneof![Just(Loss::Td), Just(Loss::Mc)]
+}
+
+fn one_state() -> Task {
+    chain("1/2", "1", "1")
+}
+
+fn three_states() -> Task {
+    chain("9/10", "1/5 4/5 0; 0 1/2 1/2; 1/3 1/3 1/3", "1 -1 2")
+}
+
+proptest! {
+    #![proptest_config(config(24))]
+
+    #[test]
+    fn the_fast_path_equals_the_literal_definition(
+        (depth, params, tasks) in (prop_oneof![4 => Just(1usize), 1 => Just(2)], 1..=3usize).prop_flat_map(|(d, depth)| (Just(depth), params(d, depth), vec(task(4 - d, d), 1..=2))),
+        context in context(), loss in loss(), free in prop_oneof![3 => Just(Free::All), 1 => Just(Free::Sparse)],
+    ) {
+        let expected = literal(&params, depth, &tasks, &context, loss, free);
+        let neu = Neu::new(&params, [depth]).loss(loss).context(context).free(free);
+        prop_assert_eq!(&neu.exact(&tasks).unwrap()[0], &expected);
+        assert_near(&neu.uncertified(&floats(&tasks)).unwrap()[0], &expected);
+        assert_encloses(&neu.certified(&tasks, 20).unwrap()[0], &expected);
+    }
+
+    #[test]
+    fn lanes_hold_any_number_of_tasks_of_mixed_sizes(params in params(2, 3), tasks in vec(task(4, 2), 1..=11), context in context(), loss in loss()) {
+        let neu = Neu::new(&params, [3, 1, 2]).loss(loss).context(context.clone());
+        let (exact, fast) = (neu.exact(&tasks).unwrap(), neu.uncertified(&floats(&tasks)).unwrap());
+        fast.iter().zip(&exact).for_each(|(fast, exact)| assert_near(fast, exact));
+        // Depths that share a forward pass give what each gives alone.
+        prop_assert_eq!(&Neu::new(&params, [2]).loss(loss).context(context.clone()).exact(&tasks).unwrap()[0], &exact[2]);
+        assert_near(&Neu::floats(&params.map(Rational::to_f64), 3, loss, &context, Free::All, &floats(&tasks)).unwrap(), &exact[0]);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(2))]
+
+    #[test]
+    fn lanes_equal_the_literal_definition_at_large_d(params in params(7, 1), tasks in vec(task(2, 7), 3), loss in loss()) {
+        let (params, tasks) = (Params::looped(params.layer(0).clone()).unwrap(), floats(&tasks));
+        let theta = params.map(Rational::to_f64);
+        let slow = Literal { params: &theta, depth: 2, constant: &Rational::to_f64, bits: 0 }.evaluate(&tasks, &Context::Model, loss, Free::All).unwrap();
+        assert_near(&Neu::new(&params, [2]).loss(loss).uncertified(&tasks).unwrap()[0], &slow.map(|x| Rational::try_from(*x).unwrap()));
+    }
+}
+
+#[test]
+fn both_paths_give_the_reference_values() {
+    let cases: Vec<serde_json::Value> =
+        serde_json::from_str(include_str!("../../fixtures/neu.json")).unwrap();
+    let raw = |value: &serde_json::Value| serde_json::value::to_raw_value(value).unwrap();
+    for case in &cases {
+        let params = crate::files::params_from_json(&raw(&case["params"])).unwrap();
+        let tasks: Vec<Task> = case["tasks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|task| crate::files::task_from_json(&raw(task)).unwrap())
+            .collect();
+        let (depth, context) = (
+            case["depth"].as_u64().unwrap() as usize,
+            case["context"].as_str().unwrap().parse::<Context>().unwrap(),
+        );
+        let loss = if case["loss"] == "mc" { Loss::Mc } else { Loss::Td };
+        let found =
+            Neu::new(&params, [depth]).loss(loss).context(context.clone()).exact(&tasks).unwrap().remove(0);
+        assert_eq!(
+            found.update,
+            crate::files::params_from_json(&raw(&case["expected"]["update"])).unwrap(),
+            "{}",
+            case["name"]
+        );
+        assert_eq!(
+            [&found.neu, &found.msve],
+            ["neu", "msve"].map(|key| q(case["expected"][key].as_str().unwrap())).each_ref()
+        );
+        if params.dimension() == 1 {
+            assert_eq!(literal(&params, depth, &tasks, &context, loss, Free::All), found);
+        }
+    }
+    assert_eq!(cases.len(), 25);
+}
+
+#[test]
+fn sparse_keeps_the_last_row_of_p_and_the_top_left_of_q() {
+    let [all, sparse] = [Free::All, Free::Sparse]
+        .map(|free| Neu::new(&Params::td(1).unwrap(), [2]).free(free).exact(&one_state()).unwrap().remove(0));
+    assert_eq!(all.neu, q("97/32"));
+    assert_eq!(
+        sparse.update.layers(),
+        [Layer { p: rows("0 0 0; 0 0 0; 3/8 3/16 1/4"), q: rows("-1/8 1/8 0; -1/16 1/16 0; 0 0 0") }]
+    );
+    assert_eq!(sparse.neu, q("19/16"));
+}
+
+#[test]
+fn certified_digits_are_right_where_floats_are_not() {
+    let td = Params::td(3).unwrap();
+    let neu = Neu::new(&td, [400, 1]);
+    let certified = neu.certified(&three_states(), 10).unwrap();
+    assert_eq!(certified[0].neu.digits(10).unwrap(), "1.387134378e-16");
+    assert_eq!(certified.iter().map(|result| result.depth).collect::<Vec<_>>(), [400, 1]);
+    assert!(
+        certified.iter().all(|result| result.neu.hi().minus(result.neu.lo()) * q("1e12") <= *result.neu.hi())
+    );
+    approx::assert_relative_ne!(
+        neu.uncertified(&floats(&[three_states()])).unwrap()[0].neu,
+        1.387e-16,
+        epsilon = 0.0,
+        max_relative = 0.5
+    );
+}
+
+#[test]
+fn an_enclosure_that_keeps_containing_zero_is_settled_exactly() {
+    let episodic = chain("1/3", "0 1/3 2/3; 0 0 1; 0 0 1", "1/7 1/5 0").with_uniform_query();
+    let td = Params::td(3).unwrap();
+    let neu = Neu::new(&td, [2]);
+    assert_eq!(neu.certified(&episodic, 10).unwrap()[0].neu.exact(), Some(&q("0")));
+    assert_eq!(
+        neu.bits(0)
+            .context(Context::Model)
+            .certified(&chain("0", "1 0 0; 0 1 0; 0 0 1", "1/3e200 1 1").with_uniform_query(), 10)
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Undecided
+    );
+}
+
+#[test]
+fn limits_and_misfits_are_errors() {
+    let dense = Params::looped(Layer {
+        p: rows("1/3 1/5 0; 0 1/7 1; 1 0 1/3"),
+        q: rows("-1/3 1/5 0; 1/9 1/7 0; 1/5 0 1/3"),
+    })
+    .unwrap();
+    let kind = |params: &Params, depth: usize, tasks: &dyn Tasks| {
+        Neu::new(params, [depth]).exact(tasks).unwrap_err().kind()
+    };
+    assert_eq!(kind(&dense, 40, &one_state()), ErrorKind::Limit);
+    assert_eq!(Neu::new(&dense, [40]).certified(&one_state(), 5).unwrap_err().kind(), ErrorKind::Overflow);
+    assert_eq!(
+        Neu::new(&dense, [40]).uncertified(&floats(&[one_state()])).unwrap_err().kind(),
+        ErrorKind::Overflow
+    );
+    assert_eq!(kind(&dense, 100_001, &one_state()), ErrorKind::Limit);
+    assert_eq!(kind(&dense, 0, &one_state()), ErrorKind::Input);
+    assert_eq!(kind(&dense, 1, &Vec::new()), ErrorKind::Input);
+    assert_eq!(kind(&dense, 1, &one_state().with_weight(q("0")).unwrap()), ErrorKind::Input);
+    assert_eq!(kind(&Params::per_layer(dense.layers().to_vec()).unwrap(), 2, &one_state()), ErrorKind::Input);
+    assert_eq!(
+        kind(&"td-lambda".parse::<Construction>().unwrap().build(1, 1).unwrap(), 1, &one_state()),
+        ErrorKind::Input
+    );
+    assert!(Neu::new(&dense, []).exact(&one_state()).is_err());
+    let misfits = [vec![one_state(); 37], vec![three_states(); 9]].concat();
+    assert!(
+        Neu::new(&dense, [1])
+            .exact(&misfits)
+            .unwrap_err()
+            .to_string()
+            .starts_with("task 37: the features do not fit")
+    );
+    // A value error can overflow while the update is still 0.
+    let zero = Params::looped(Layer::zero(1)).unwrap();
+    assert!(Neu::new(&zero, [1]).uncertified(&floats(&[chain("1/2", "1", "1e200")])).is_err());
+}
+
+#[test]
+fn no_result_depends_on_the_number_of_threads() {
+    let (family, td): (Family, _) = ("dense:states=2,count=700".parse().unwrap(), Params::td(2).unwrap());
+    let on = |threads: usize| {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .unwrap()
+            .install(|| Neu::new(&td, [3]).uncertified(&family).unwrap())
+    };
+    assert_eq!(on(1), on(3));
+    let each = |index: usize| {
+        Neu::new(&td, [3]).uncertified(&Tasks::<f64>::task(&family, index).unwrap()).unwrap()[0].msve
+    };
+    approx::assert_relative_eq!(on(2)[0].msve, (0..700).map(each).sum::<f64>() / 700.0, max_relative = 1e-12);
+}

@@ -1,0 +1,54 @@
+//! The tasks that `check` goes through when the user gives none.
+
+use super::build::Trial;
+use crate::claim::{Assumption, Depths};
+use crate::error::Result;
+use crate::task::Family;
+
+/// For every claim, smallest first, so that the first witness is a small one.
+const EVERY_CLAIM: [&str; 10] = [
+    "grid:states=1,q=1,gamma=1/2,classes",
+    "grid:states=2,q=2,gamma=1/2,classes",
+    "grid:states=2,q=2,gamma=0,classes",
+    "grid:states=2,q=2,gamma=9/10,classes",
+    "grid:states=2,q=3,gamma=1/3,classes,features=orthogonal",
+    "grid:states=3,q=1,gamma=1/4,classes,features=orthogonal,query=stationary",
+    "grid:states=3,q=2,gamma=1/2,classes",
+    "dense:states=3,gamma=1/2,count=16,features=orthogonal",
+    "episodic:states=4,gamma=1/2,count=16",
+    "boyan:states=5,gamma=1/2,count=8",
+];
+
+/// For the claims in the standard setting, whose cases are all that the task leaves open.
+const STANDARD: [&str; 1] = ["grid:states=3,q=2,gamma=1/4,classes"];
+
+const THOROUGH_EVERY_CLAIM: [&str; 2] =
+    ["grid:states=3,q=3,gamma=1/2,classes", "grid:states=4,q=1,gamma=1/2,classes"];
+const THOROUGH_STANDARD: [&str; 2] =
+    ["mdp-grid:states=2,q=1,actions=2,gamma=1/3", "grid:states=4,q=2,gamma=1/4,classes"];
+
+/// The families for `trial`, each with its name.
+pub(super) fn families(trial: &Trial<'_>, thorough: bool) -> Result<Vec<(String, Family)>> {
+    let claim = trial.claim;
+    let is_standard = claim.assumptions.contains(&Assumption::UnitStep) && claim.depths != Depths::Shallow;
+    let lists: [(bool, &[&str]); 4] = [
+        (true, &EVERY_CLAIM),
+        (is_standard, &STANDARD),
+        (thorough, &THOROUGH_EVERY_CLAIM),
+        (thorough && is_standard, &THOROUGH_STANDARD),
+    ];
+    let mut names: Vec<String> = lists
+        .iter()
+        .filter(|(used, _)| *used)
+        .flat_map(|(_, list)| list.iter().map(|name| name.to_string()))
+        .collect();
+    // The user's parameters fix d, and with orthogonal features that fixes the number of states.
+    if let Some(states) = trial.forced_states() {
+        names.retain(|name| name.contains(&format!("states={states},")));
+        names.extend(
+            ["episodic", "boyan", "dense"]
+                .map(|kind| format!("{kind}:states={states},gamma=1/2,count=8,seed=1")),
+        );
+    }
+    names.into_iter().map(|name| name.parse().map(|family| (name, family))).collect()
+}

@@ -1,0 +1,107 @@
+//! The generator reaches the edges, and a sweep's verdict follows from its cases.
+
+use num_traits::{One, Zero};
+
+use super::build::Trial;
+use super::draft::Draft;
+use super::sweep::sweep;
+use super::*;
+use crate::testing::{chain, q};
+use crate::{Assumption, Case, Claim, Context, Finding, Params, Rational};
+
+fn drawn(id: &str) -> Vec<Case> {
+    let claim = Claim::named(id).unwrap();
+    (0..400)
+        .filter_map(|index| Trial::new(claim).drawn(&Draft::sample(claim.depths, 0, index)).unwrap())
+        .collect()
+}
+
+#[test]
+fn drawn_cases_reach_the_edges() {
+    let (standard, general) = (drawn("neu-td-vanishes"), drawn("forward-td"));
+    type Edge = (&'static str, fn(&Case) -> bool);
+    let in_standard: [Edge; 10] = [
+        ("γ = 0", |case| case.task.discount.is_zero()),
+        ("γ near 1", |case| case.task.discount == q("999/1000")),
+        ("periodic", |case| {
+            case.task.states() == 3
+                && (0..3).all(|state| case.task.transitions[(state, (state + 1) % 3)].is_one())
+        }),
+        ("reducible", |case| case.task.closed_classes().len() > 1),
+        ("absorbing", |case| case.task.states() > 1 && case.task.transitions[(0, 0)].is_one()),
+        ("no reward", |case| case.task.rewards.iter().all(Zero::is_zero)),
+        ("large reward", |case| case.task.rewards().contains(&q("1000"))),
+        ("rotated", |case| case.task.features.iter().any(|entry| !entry.is_zero() && entry.abs() < q("1"))),
+        ("one query", |case| case.task.states() > 2 && case.task.query().unwrap().contains(&q("1"))),
+        ("deep", |case| case.depth > 64),
+    ];
+    let in_general: [Edge; 5] = [
+        ("γ = 1", |case| case.task.discount.is_one() && !case.task.rewards.iter().all(Zero::is_zero)),
+        ("few features", |case| case.task.dimension() < case.task.states()),
+        ("per-layer", |case| case.params.layers.len() > 1 && case.params.layer(0) != case.params.layer(1)),
+        ("asymmetric C", |case| {
+            case.params.layer(0).preconditioner() != case.params.layer(0).preconditioner().transpose()
+        }),
+        ("sampled", |case| matches!(case.context, Context::Trajectory(2..))),
+    ];
+    for (cases, edges) in [(standard, &in_standard[..]), (general, &in_general[..])] {
+        edges.iter().for_each(|(name, is_edge)| assert!(cases.iter().any(is_edge), "{name}"));
+    }
+    assert!(drawn("scale-invariance").iter().all(|case| !case.scale.is_one()));
+}
+
+#[test]
+fn a_verdict_follows_from_the_cases() {
+    // The depth says what the test finds: 1 holds, 2 is silent, 3 cannot tell, 4 and more fail.
+    const SCRIPTED: Claim = Claim::new("scripted", "", |case, _| {
+        let (lo, hi) = [(0, 0), (0, 0), (0, 2), (2, 2)][case.depth.min(4) - 1];
+        let finding =
+            Finding::at_most(("", crate::Bounds::new(Rational::from(lo), hi.into())), ("", q("1").into()));
+        Ok(if case.depth == 2 { Finding::inapplicable() } else { finding })
+    });
+    let run = |depths: &[usize]| {
+        let case = |index: usize| Ok(vec![Case::new(chain("0", "1", "1"), Params::td(1)?, depths[index])]);
+        let report = sweep(&Trial::new(&SCRIPTED), depths.len(), None, case).unwrap();
+        (
+            report.verdict(),
+            report.tried,
+            report.cases,
+            report.undecided,
+            report.witness.map(|witness| witness.case.depth),
+        )
+    };
+    assert_eq!(run(&[1, 2, 1]), (Verdict::Holds, 3, 2, 0, None));
+    assert_eq!(run(&[2, 2]), (Verdict::Vacuous, 2, 0, 0, None));
+    assert_eq!(run(&[1, 3, 1, 3]), (Verdict::Undecided, 4, 4, 2, None));
+    assert_eq!(run(&[1, 3, 5, 4, 1]), (Verdict::Refuted, 3, 3, 1, Some(5)));
+    assert_eq!(run(&[vec![1; 99], vec![4]].concat()), (Verdict::Refuted, 100, 100, 0, Some(4)));
+    assert!(sweep(&Trial::new(&SCRIPTED), 3, None, |_| Err(crate::Error::input("no"))).is_err());
+}
+
+#[test]
+fn a_bound_check_reports_its_tightest_case_and_the_decay() {
+    let tasks = vec![chain("1/2", "1", "1/2"), chain("1/2", "1", "1"), chain("1/2", "1", "0")];
+    let report = Check::new(Claim::named("neu-td-vanishes").unwrap()).tasks(&tasks).run().unwrap();
+    let (_, case, _) = report.tightest.unwrap();
+    assert_eq!((report.cases, report.sharp, case.depth, &case.task), (9, 3, 64, &tasks[1]));
+    assert_eq!(report.decay.unwrap().1.digits(4).unwrap(), "20.33");
+}
+
+#[test]
+fn an_altered_witness_is_rejected() {
+    let claim = Claim::named("neu-td-vanishes").unwrap();
+    let witness = Search::new(claim).without(Assumption::OrthogonalFeatures).run().unwrap().witness.unwrap();
+    assert_eq!(Witness::from_json(&witness.to_json().to_string()), Ok(witness.clone()));
+    assert!(witness.refutes(claim).unwrap());
+    let alterations: [fn(&mut Witness); 4] = [
+        |witness| witness.without.clear(),
+        |witness| witness.case.task.rewards.fill(q("0")),
+        |witness| witness.case.params.layers[0].p[(0, 0)] = q("1"),
+        |witness| witness.case.context = Context::Trajectory(1),
+    ];
+    for alter in alterations {
+        let mut altered = witness.clone();
+        alter(&mut altered);
+        assert!(!altered.refutes(claim).unwrap());
+    }
+}
