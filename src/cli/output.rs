@@ -1,5 +1,7 @@
 //! Results go to stdout; warnings, errors and progress go to stderr.
 
+mod numbers;
+
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 
@@ -7,6 +9,7 @@ use console::style;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::error::{Error, Result};
+pub use numbers::{Arith, Shown, digits};
 
 /// Prints a result and a newline. Gives `false` once the reader has gone, as with `| head`.
 pub fn print(text: impl Display) -> Result<bool> {

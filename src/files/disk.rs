@@ -2,7 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
 use crate::limits;
@@ -35,11 +37,27 @@ pub(super) fn check_size(bytes: u64, what: &str) -> Result<()> {
 
 /// Replaces the file in one step: a reader, or a crash, sees the old content or the new.
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes)
-        .map_err(|error| Error::input(format!("{}: cannot write the file: {error}", path.display())))
+    let write = || {
+        let (mut file, target) = draft(path)?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(target)?;
+        Ok(())
+    };
+    write().map_err(|error| unwritable(path, &error))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+/// Finds out, before any long work, whether [`write_atomic`] could write there.
+pub fn check_writable(path: &Path) -> Result<()> {
+    draft(path).map(drop).map_err(|error| unwritable(path, &error))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::input(format!("{}: cannot write the file: {error}", path.display()))
+}
+
+/// An empty temporary file, and the file beside it that it is to replace.
+fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     // Renaming over a link would replace the link, and renaming over a device would remove it.
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let old = fs::metadata(&target).ok();
@@ -49,12 +67,9 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = target.parent().filter(|folder| folder.is_dir());
     let folder = folder.ok_or_else(|| io::Error::other("its folder does not exist; create it first"))?;
     // Unlike tempfile's own files, this one gets the permissions of any new file.
-    let mut file = tempfile::Builder::new().prefix(".ictd").make_in(folder, |name| File::create_new(name))?;
+    let file = tempfile::Builder::new().prefix(".ictd").make_in(folder, |name| File::create_new(name))?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions())?;
     }
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&target)?;
-    Ok(())
+    Ok((file, target))
 }

@@ -2,9 +2,9 @@
 
 use nalgebra::DMatrix;
 
+use super::entry::{Entry, Policies, Rest};
 use super::{Array, Width};
 use crate::error::{Error, Result, suggest};
-use crate::limits;
 use crate::number::{Rational, Real, sum};
 use crate::task::{Mdp, Task, rescale_rows, rescale_vector};
 
@@ -57,29 +57,7 @@ pub(super) struct Fields<T> {
     weight: Option<Array<T>>,
     policy: Option<Array<T>>,
     /// How many actions each state has, where they differ.
-    pub choices: Option<Vec<usize>>,
-}
-
-/// One item of a task file.
-pub(super) enum Entry<T> {
-    One(Task<T>),
-    Policies(Box<Policies<T>>),
-}
-
-/// Every deterministic policy of an MDP, each made when it is asked for.
-pub(super) struct Policies<T> {
-    mdp: Mdp<T>,
-    choices: Vec<usize>,
-    count: usize,
-    rest: Rest<T>,
-}
-
-/// What a task has besides its chain.
-#[derive(Clone)]
-struct Rest<T> {
-    features: Option<DMatrix<T>>,
-    query: Option<Vec<T>>,
-    weight: T,
+    choices: Option<Vec<usize>>,
 }
 
 impl<T: Real> Fields<T> {
@@ -111,6 +89,11 @@ impl<T: Real> Fields<T> {
         })
     }
 
+    /// Limits state s of an MDP to its first `choices[s]` actions.
+    pub fn with_choices(self, choices: Vec<usize>) -> Self {
+        Self { choices: Some(choices), ..self }
+    }
+
     /// The checked entry, and the number of distributions that were rescaled.
     pub fn build(self) -> Result<(Entry<T>, usize)> {
         let missing = |key: &str, remedy: &str| Error::input(format!("`{key}` is missing; {remedy}"));
@@ -125,7 +108,7 @@ impl<T: Real> Fields<T> {
         let features =
             self.features.map(|array| features(array, states)).transpose().map_err(at("features"))?;
         let query = query(self.query, states, &mut rescaled).map_err(at("query"))?;
-        let mut rest = Rest { features, query, weight };
+        let rest = Rest { features, query, weight };
 
         if transitions.shape.len() == 2 {
             if self.policy.is_some() {
@@ -147,14 +130,7 @@ impl<T: Real> Fields<T> {
                 policy(given, &choices, mdp.transitions.len(), &mut rescaled).map_err(at("policy"))?;
             return Ok((Entry::One(rest.complete(mdp.under(&given)?)?), rescaled));
         }
-        let count = choices.iter().fold(1, |count: usize, choices| count.saturating_mul(*choices));
-        let what =
-            if count == usize::MAX { "or more deterministic policies" } else { "deterministic policies" };
-        limits::at_most(count, limits::FAMILY_SIZE, what, "give one, as `policy` or --policy")?;
-        rest.weight = rest.weight.over(&T::whole(count as i64));
-        let policies = Policies { mdp, choices, count, rest };
-        policies.task(0)?;
-        Ok((Entry::Policies(Box::new(policies)), rescaled))
+        Ok((Entry::Policies(Box::new(Policies::new(mdp, choices, rest)?)), rescaled))
     }
 }
 
@@ -259,73 +235,4 @@ fn policy<T: Real>(
         }
     }
     Ok(matrix)
-}
-
-impl<T: Real> Rest<T> {
-    fn complete(self, mut task: Task<T>) -> Result<Task<T>> {
-        if let Some(features) = self.features {
-            task = task.with_features(features)?;
-        }
-        if let Some(query) = self.query {
-            task = task.with_query(query)?;
-        }
-        task.with_weight(self.weight)
-    }
-}
-
-impl<T: Real> Policies<T> {
-    /// The actions of policy number `index`. The last state's action changes fastest.
-    pub fn actions(&self, mut index: usize) -> Vec<usize> {
-        let mut actions = self.choices.clone();
-        for action in actions.iter_mut().rev() {
-            (*action, index) = (index % *action, index / *action);
-        }
-        actions
-    }
-
-    pub fn task(&self, index: usize) -> Result<Task<T>> {
-        let actions = self.actions(index);
-        let task = self.mdp.taking(&actions).map_err(|error| error.at(format!("policy {actions:?}")))?;
-        self.rest.clone().complete(task)
-    }
-}
-
-impl<T: Real> Entry<T> {
-    /// The number of tasks.
-    pub fn count(&self) -> usize {
-        if let Self::Policies(policies) = self { policies.count } else { 1 }
-    }
-
-    /// The numbers that each of its tasks holds, roughly.
-    pub fn numbers(&self) -> usize {
-        match self {
-            Self::One(task) => task.transitions.len() + task.features.len(),
-            Self::Policies(policies) => {
-                let square = policies.choices.len().pow(2);
-                square + policies.rest.features.as_ref().map_or(square, DMatrix::len)
-            }
-        }
-    }
-}
-
-impl Entry<Rational> {
-    /// The same entry in another number type.
-    pub fn convert<T: Real>(self) -> Entry<T> {
-        let matrix = |matrix: &DMatrix<Rational>| matrix.map(|entry| T::from_rational(&entry));
-        let Policies { mdp, choices, count, rest } = match self {
-            Self::One(task) => return Entry::One(task.map(T::from_rational)),
-            Self::Policies(policies) => *policies,
-        };
-        let mdp = Mdp {
-            discount: T::from_rational(&mdp.discount),
-            transitions: mdp.transitions.iter().map(matrix).collect(),
-            rewards: matrix(&mdp.rewards),
-        };
-        let rest = Rest {
-            features: rest.features.as_ref().map(matrix),
-            query: rest.query.map(|query| query.iter().map(T::from_rational).collect()),
-            weight: T::from_rational(&rest.weight),
-        };
-        Entry::Policies(Box::new(Policies { mdp, choices, count, rest }))
-    }
 }

@@ -3,21 +3,25 @@
 use std::fmt;
 
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::array::{Array, Width, check_held, number, position};
 use super::check_stamp;
 use crate::error::{Error, Result, suggest};
-use crate::number::{Rational, Real};
+use crate::number::Real;
 
 /// The deepest array that any key takes: snapshots × layers × D × D.
 const AXES: usize = 4;
 
 /// Checks the syntax and size of a whole file.
 pub(super) fn document(text: &str) -> Result<&RawValue> {
-    check_held(text.bytes().filter(|byte| *byte == b',').count())?;
+    check_count(text)?;
     serde_json::from_str(text).map_err(|error| syntax_error(text, &error))
+}
+
+/// Counts the numbers by the commas between them, before any is read.
+pub(super) fn check_count(text: &str) -> Result<()> {
+    check_held(text.bytes().filter(|byte| *byte == b',').count())
 }
 
 fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
@@ -213,46 +217,5 @@ impl<'de, T: Real> Visitor<'de> for &mut Reader<T> {
         self.axis = axis;
         let closed = self.close(axis);
         self.keep(closed)
-    }
-}
-
-/// A small whole number as itself, and any other as a string that holds its fraction.
-pub(super) fn exact_number(number: &Rational) -> Value {
-    let text = number.to_string();
-    text.parse::<i32>().map_or_else(|_| text.into(), Value::from)
-}
-
-/// A matrix as a list of its rows.
-pub(super) fn rows<T: nalgebra::Scalar>(
-    matrix: &nalgebra::DMatrix<T>,
-    number: &impl Fn(&T) -> Value,
-) -> Value {
-    matrix.row_iter().map(|row| row.iter().map(number).collect::<Value>()).collect()
-}
-
-/// Indented JSON with each innermost list, such as a matrix row, on one line. It ends in a newline.
-pub fn json_text(value: &Value) -> String {
-    indented(value, 0) + "\n"
-}
-
-fn indented(value: &Value, level: usize) -> String {
-    let block = |open: char, lines: Vec<String>, close: char| {
-        let margin = "  ".repeat(level);
-        format!("{open}\n{margin}  {}\n{margin}{close}", lines.join(&format!(",\n{margin}  ")))
-    };
-    match value {
-        Value::Array(items) if items.iter().any(|item| item.is_array() || item.is_object()) => {
-            block('[', items.iter().map(|item| indented(item, level + 1)).collect(), ']')
-        }
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
-        }
-        Value::Object(members) if !members.is_empty() => {
-            let member = |(key, value): (&String, _)| {
-                format!("{}: {}", Value::from(&**key), indented(value, level + 1))
-            };
-            block('{', members.iter().map(member).collect(), '}')
-        }
-        other => other.to_string(),
     }
 }

@@ -6,8 +6,12 @@ use nalgebra::{DMatrix, Scalar};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::json::{self, Object, exact_number};
-use super::{Array, Width, disk, json_text, stamp, write_atomic};
+use super::archive::Archive;
+use super::format::{Format, is_npz};
+use super::json::{self, Object};
+use super::json_out::{exact_number, rows, write_input};
+use super::npz_out::{check_finite, write_npz};
+use super::{Array, Width, checkpoint, disk, json_text, stamp};
 use crate::error::{Error, Result, suggest};
 use crate::model::{Attention, Layer, Params};
 use crate::number::Rational;
@@ -29,29 +33,56 @@ pub fn read_params(path: impl AsRef<Path>) -> Result<Params> {
     read_selected_params(path.as_ref(), &Selection::default())
 }
 
-pub fn read_selected_params(path: &Path, _selection: &Selection) -> Result<Params> {
-    disk::text(path)
-        .and_then(|text| params_from_json(json::document(&text)?))
-        .map_err(|error| error.at(path.display()))
+/// [`read_params`], with a choice among those that the file holds.
+pub fn read_selected_params(path: &Path, selection: &Selection) -> Result<Params> {
+    let read = || match Format::of(path)? {
+        Format::Json if selection.snapshot.is_some() || selection.prefix.is_some() => {
+            Err(Error::input("a JSON file holds one θ; leave out --snapshot and --prefix"))
+        }
+        Format::Json => params_from_json(json::document(&disk::text(path)?)?),
+        format @ (Format::Npz | Format::Safetensors) => {
+            checkpoint::read(&Archive::new(&disk::bytes(path)?, format, "")?, selection)
+        }
+        _ => Err(Error::input("it cannot hold both P and Q; give a JSON, .npz or .safetensors file")),
+    };
+    read().map_err(|error| error.at(path.display()))
 }
 
 /// Writes parameters atomically: exactly as JSON, or as the nearest `float64`s if the name ends in
 /// `.npz`.
 pub fn write_params(path: impl AsRef<Path>, params: &Params) -> Result<()> {
-    write_atomic(path.as_ref(), json_text(&stamp("params", params_to_json(params))).as_bytes())
+    write(path.as_ref(), params, exact_number, Rational::to_f64)
 }
 
 /// [`write_params`] for floats. JSON gets the shortest decimal that rounds to each.
 pub fn write_float_params(path: impl AsRef<Path>, params: &Params<f64>) -> Result<()> {
-    let body = with_attention(params, matrices_to_json(params, |number| (*number).into()));
-    write_atomic(path.as_ref(), json_text(&stamp("params", body)).as_bytes())
+    let path = path.as_ref();
+    check_finite(params).map_err(|error| error.at(path.display()))?;
+    write(path, params, |number| (*number).into(), |number| *number)
+}
+
+fn write<T: Scalar>(
+    path: &Path,
+    params: &Params<T>,
+    number: fn(&T) -> Value,
+    float: fn(&T) -> f64,
+) -> Result<()> {
+    if !is_npz(path)? {
+        let body = with_attention(params, matrices_to_json(params, number));
+        write_input(path, &json_text(&stamp("params", body)))
+    } else if params.attention == Attention::Plain {
+        write_npz(path, "params", &params.map(float), json!({}))
+    } else {
+        Err(Error::input("an .npz file cannot hold the masks of this construction; write .json")
+            .at(path.display()))
+    }
 }
 
 /// `{"P": …, "Q": …}` in the parameters' shape.
 pub fn matrices_to_json<T: Scalar>(params: &Params<T>, number: impl Fn(&T) -> Value) -> Value {
     let all = |part: fn(&Layer<T>) -> &DMatrix<T>| match params.depth() {
-        None => json::rows(part(params.layer(0)), &number),
-        Some(_) => params.layers().iter().map(|layer| json::rows(part(layer), &number)).collect(),
+        None => rows(part(params.layer(0)), &number),
+        Some(_) => params.layers().iter().map(|layer| rows(part(layer), &number)).collect(),
     };
     Value::from_iter([("P", all(|layer| &layer.p)), ("Q", all(|layer| &layer.q))])
 }

@@ -1,16 +1,22 @@
 //! Tasks as JSON.
 
+use std::path::Path;
+
 use nalgebra::DMatrix;
 use num_traits::One;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::fields::{Entry, Fields, KEYS};
-use super::json::{Object, exact_number, rows};
-use super::{Query, Supplied, Width};
+use super::entry::Entry;
+use super::fields::{Fields, KEYS};
+use super::format::Format;
+use super::json::Object;
+use super::json_out::{exact_number, indented, rows, write_input};
+use super::{Query, Supplied, Width, disk, json_text, stamp};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::number::{Rational, Real};
-use crate::task::Task;
+use crate::task::{Task, Tasks};
 
 const EXAMPLE: &str = r#"{"gamma": 0.9, "transitions": [[…], …], "rewards": […]}"#;
 
@@ -68,4 +74,31 @@ pub fn task_to_json(task: &Task) -> Value {
         body["weight"] = exact_number(&task.weight);
     }
     body
+}
+
+/// Writes the tasks exactly, as JSON.
+pub fn write_tasks(path: &Path, tasks: &dyn Tasks) -> Result<()> {
+    let list = || {
+        if Format::of(path) != Ok(Format::Json) {
+            return Err(Error::input("tasks are written as JSON; end the name in .json"));
+        }
+        let first = tasks.task(0)?;
+        let numbers = tasks.count().saturating_mul(first.transitions.len() + first.features.len());
+        limits::at_most(
+            numbers,
+            limits::HELD_NUMBERS,
+            "numbers in a file",
+            "give the family itself to --tasks",
+        )?;
+        // A task at a time: a tree of them all would take many times the memory of their text.
+        let mut list = String::new();
+        for index in 0..tasks.count() {
+            list += if index == 0 { "[\n    " } else { ",\n    " };
+            list += &indented(&task_to_json(&tasks.task(index)?), 2);
+            disk::check_size(list.len() as u64, "bytes in a file")?;
+        }
+        Ok(list + "\n  ]")
+    };
+    let list = list().map_err(|error| error.at(path.display()))?;
+    write_input(path, &json_text(&stamp("tasks", json!({ "tasks": [] }))).replace("[]", &list))
 }

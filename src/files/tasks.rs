@@ -4,10 +4,13 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::archive::Archive;
 use super::array::check_held;
-use super::fields::{Entry, Fields};
-use super::{Supplied, disk, json, task_json};
-use crate::error::{Error, Result};
+use super::entry::Entry;
+use super::fields::{Fields, KEYS};
+use super::format::Format;
+use super::{Query, Supplied, Width, disk, json, prism, task_json};
+use crate::error::{Error, Result, suggest};
 use crate::limits;
 use crate::number::{Rational, Real};
 use crate::task::{Task, Tasks};
@@ -130,8 +133,38 @@ impl<T: Real> Tasks<T> for TaskFile<T> {
 }
 
 fn read<T: Real>(path: &Path, supplied: &Supplied) -> Result<Vec<(Entry<T>, usize)>> {
-    let text = disk::text(path)?;
-    let items = task_json::items(json::document(&text)?)?;
+    let only = match Format::of(path)? {
+        Format::Json => return read_json(&disk::text(path)?, supplied),
+        Format::Transitions => {
+            let text = disk::text(path)?;
+            build(|| prism::fields(&text, supplied), || prism::fields(&text, supplied))
+        }
+        Format::StateRewards => {
+            Err(Error::input("it holds only rewards; give the .tra file here, and this one as --rewards"))
+        }
+        format => {
+            let bytes = disk::bytes(path)?;
+            build(|| stored_fields(&bytes, format, supplied), || stored_fields(&bytes, format, supplied))
+        }
+    };
+    Ok(vec![only?])
+}
+
+fn stored_fields<T: Real>(bytes: &[u8], format: Format, supplied: &Supplied) -> Result<Fields<T>> {
+    let archive = Archive::new(bytes, format, "transitions")?;
+    archive.check_stamp("tasks")?;
+    if let Some(name) = archive.names().iter().find(|name| !KEYS.contains(&name.as_str())) {
+        return Err(Error::input(format!("unknown array `{}`{}", name.escape_debug(), suggest(name, KEYS))));
+    }
+    let query = || match archive.text("query")? {
+        Some(name) => Query::named(&name).map(Some),
+        None => Ok(archive.array("query", Width::States)?.map(Query::Given)),
+    };
+    Fields::gather(supplied, query, |key, width| archive.array(key, width))
+}
+
+fn read_json<T: Real>(text: &str, supplied: &Supplied) -> Result<Vec<(Entry<T>, usize)>> {
+    let items = task_json::items(json::document(text)?)?;
     in_order(items.par_iter().enumerate().map(|(index, raw)| {
         let entry = build(|| task_json::fields(raw, supplied), || task_json::fields(raw, supplied));
         entry.map_err(|error| if items.len() > 1 { error.at(format!("task {index}")) } else { error })
@@ -153,8 +186,6 @@ fn build<T: Real>(
 }
 
 /// All the results, or the first error in order, whichever thread meets one first.
-fn in_order<V: Send>(
-    results: impl IndexedParallelIterator<Item = std::result::Result<V, Error>>,
-) -> Result<Vec<V>> {
+fn in_order<V: Send>(results: impl IndexedParallelIterator<Item = Result<V>>) -> Result<Vec<V>> {
     results.collect::<Vec<_>>().into_iter().collect()
 }

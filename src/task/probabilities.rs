@@ -69,8 +69,9 @@ fn check_rows_within<T: Real>(matrix: &DMatrix<T>, slack: &T) -> Result<()> {
     })
 }
 
+/// A float takes only what exact arithmetic surely would; the reader settles the rest exactly.
 fn export_slack<T: Real>() -> T {
-    T::fraction(1, 1_000_000) + T::rounding_error()
+    T::fraction(1, 1_000_000) - T::rounding_error()
 }
 
 fn is_near_one<T: Real>(total: &T, slack: &T) -> bool {

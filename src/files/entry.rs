@@ -1,0 +1,110 @@
+//! One checked item of a task file: a task, or all the policies of an MDP.
+
+use nalgebra::DMatrix;
+
+use crate::error::Result;
+use crate::limits;
+use crate::number::{Rational, Real};
+use crate::task::{Mdp, Task};
+
+/// One item of a task file.
+pub(super) enum Entry<T> {
+    One(Task<T>),
+    Policies(Box<Policies<T>>),
+}
+
+/// Every deterministic policy of an MDP, each made when it is asked for.
+pub(super) struct Policies<T> {
+    mdp: Mdp<T>,
+    choices: Vec<usize>,
+    count: usize,
+    rest: Rest<T>,
+}
+
+/// What a task has besides its chain.
+#[derive(Clone)]
+pub(super) struct Rest<T> {
+    pub features: Option<DMatrix<T>>,
+    pub query: Option<Vec<T>>,
+    pub weight: T,
+}
+
+impl<T: Real> Rest<T> {
+    pub fn complete(self, mut task: Task<T>) -> Result<Task<T>> {
+        if let Some(features) = self.features {
+            task = task.with_features(features)?;
+        }
+        if let Some(query) = self.query {
+            task = task.with_query(query)?;
+        }
+        task.with_weight(self.weight)
+    }
+}
+
+impl<T: Real> Policies<T> {
+    /// State s has `choices[s]` actions. The policies share the weight equally.
+    pub fn new(mdp: Mdp<T>, choices: Vec<usize>, mut rest: Rest<T>) -> Result<Self> {
+        let count = choices.iter().fold(1, |count: usize, choices| count.saturating_mul(*choices));
+        let what = if count == usize::MAX { "or more policies" } else { "deterministic policies" };
+        limits::at_most(count, limits::FAMILY_SIZE, what, "give one, as `policy` or --policy")?;
+        rest.clone()
+            .complete(mdp.taking(&vec![0; choices.len()]).map_err(|error| error.at("policy of all 0s"))?)?;
+        rest.weight = rest.weight.over(&T::whole(count as i64));
+        Ok(Self { mdp, choices, count, rest })
+    }
+
+    /// The actions of policy number `index`. The last state's action changes fastest.
+    pub fn actions(&self, mut index: usize) -> Vec<usize> {
+        let mut actions = self.choices.clone();
+        for action in actions.iter_mut().rev() {
+            (*action, index) = (index % *action, index / *action);
+        }
+        actions
+    }
+
+    pub fn task(&self, index: usize) -> Result<Task<T>> {
+        let actions = self.actions(index);
+        let task = self.mdp.taking(&actions).map_err(|error| error.at(format!("policy {actions:?}")))?;
+        self.rest.clone().complete(task)
+    }
+}
+
+impl<T: Real> Entry<T> {
+    /// The number of tasks.
+    pub fn count(&self) -> usize {
+        if let Self::Policies(policies) = self { policies.count } else { 1 }
+    }
+
+    /// The numbers that each of its tasks holds, roughly.
+    pub fn numbers(&self) -> usize {
+        match self {
+            Self::One(task) => task.transitions.len() + task.features.len(),
+            Self::Policies(policies) => {
+                let square = policies.choices.len().pow(2);
+                square + policies.rest.features.as_ref().map_or(square, DMatrix::len)
+            }
+        }
+    }
+}
+
+impl Entry<Rational> {
+    /// The same entry in another number type.
+    pub fn convert<T: Real>(self) -> Entry<T> {
+        let matrix = |matrix: &DMatrix<Rational>| matrix.map(|entry| T::from_rational(&entry));
+        let Policies { mdp, choices, count, rest } = match self {
+            Self::One(task) => return Entry::One(task.map(T::from_rational)),
+            Self::Policies(policies) => *policies,
+        };
+        let mdp = Mdp {
+            discount: T::from_rational(&mdp.discount),
+            transitions: mdp.transitions.iter().map(matrix).collect(),
+            rewards: matrix(&mdp.rewards),
+        };
+        let rest = Rest {
+            features: rest.features.as_ref().map(matrix),
+            query: rest.query.map(|query| query.iter().map(T::from_rational).collect()),
+            weight: T::from_rational(&rest.weight),
+        };
+        Entry::Policies(Box::new(Policies { mdp, choices, count, rest }))
+    }
+}
