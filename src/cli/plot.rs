@@ -1,11 +1,84 @@
 //! `ictd plot`.
 
-use super::Status;
+mod context;
+mod landscape;
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::{Status, output, specs};
 use crate::error::{Error, Result};
+use crate::files::write_atomic;
+
+const EXAMPLES: &str = "Examples:
+  ictd plot context --out learning.svg
+  ictd plot line --tasks boyan --depth 10 --towards zero --out line.svg
+  ictd plot plane --tasks boyan --depth 10 --towards td:step=2 --towards run/seed-0.json --out plane.svg
+
+These are computed in f64, and say so. For J against depth, with certified numbers, use `ictd neu --plot`.";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    #[command(subcommand)]
+    figure: Figure,
+}
 
-pub fn run(_: Args) -> Result<Status> {
-    Err(Error::input("`ictd plot` is not built yet"))
+#[derive(clap::Subcommand)]
+enum Figure {
+    /// J and MSVE along a line through θ^TD
+    #[command(after_help = landscape::LINE_EXAMPLES)]
+    Line(landscape::Args),
+    /// J and MSVE over a plane through θ^TD
+    #[command(after_help = landscape::PLANE_EXAMPLES)]
+    Plane(landscape::Args),
+    /// MSVE against context length, on tasks whose value the features can represent
+    Context(context::Args),
+}
+
+/// Where a figure and its numbers go.
+#[derive(clap::Args)]
+struct Destination {
+    /// The SVG file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Print every point, one JSON object a line, in place of the table
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> Result<Status> {
+    match args.figure {
+        Figure::Line(args) => landscape::line(&args),
+        Figure::Plane(args) => landscape::plane(&args),
+        Figure::Context(args) => context::run(&args),
+    }?;
+    Ok(Status::AsExpected)
+}
+
+impl Destination {
+    /// Refuses, before any work, a name that would put the figure over an input or a file of another kind.
+    fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a str>) -> Result<()> {
+        if !self.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
+            return Err(Error::input(format!(
+                "--out {}: the figure is an SVG; end its name in .svg",
+                self.out.display()
+            )));
+        }
+        specs::check_output(&self.out, inputs)
+    }
+
+    fn deliver(&self, svg: &str, points: impl Iterator<Item = Value>, table: &[Vec<String>]) -> Result<()> {
+        write_atomic(&self.out, svg.as_bytes())?;
+        let text = match self.json {
+            true => points.map(|point| point.to_string()).collect::<Vec<_>>().join("\n"),
+            false => format!("{}\nComputed in f64: uncertified.", output::table(table)),
+        };
+        output::print(text).map(drop)
+    }
+}
+
+fn shown(value: Option<f64>) -> String {
+    value.map_or("overflow".into(), |value| format!("{value:.3e}"))
 }

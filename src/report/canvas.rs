@@ -75,7 +75,9 @@ pub fn figure(
 fn wrap(notes: &str, width: i32) -> Vec<String> {
     let room = (width * 100 / text_width(&"x".repeat(100), NOTE_SIZE)) as usize;
     let mut lines: Vec<String> = Vec::new();
-    for word in notes.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+    // XML has no way to write control characters, nor the last two of the basic plane.
+    let is_gap = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    for word in notes.split(is_gap).filter(|word| !word.is_empty()) {
         let length = word.chars().count();
         match lines.last_mut() {
             Some(line) if line.chars().count() + length < room => *line += &format!(" {word}"),

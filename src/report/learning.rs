@@ -1,0 +1,41 @@
+//! The value error against the length of the context.
+
+use super::axis::{Scale, log};
+use super::canvas::{BLUE, ORANGE, UNCERTIFIED};
+use super::chart::{Chart, Look, Series};
+use crate::error::Result;
+use crate::train::LearningCurve;
+
+/// The figure of `curve`. `setting` says what was run on which tasks.
+pub fn learning_plot(curve: &LearningCurve, setting: &str) -> Result<String> {
+    let quartiles =
+        curve.iter().map(|point| (point.length as f64, point.quartiles.map(|error| error.and_then(log))));
+    let means = curve.iter().map(|point| (point.length as f64, point.msve.and_then(log)));
+    let overflows = curve.iter().any(|point| point.msve.is_none());
+    let chart = Chart {
+        title: "In-context learning: the value error against the context length".into(),
+        notes: vec![
+            format!("{setting} Rewards are set so that the features can represent the values."),
+            if overflows { "A gap is an overflow.".into() } else { String::new() },
+            UNCERTIFIED.into(),
+        ],
+        width: 1280,
+        x: ("transitions in the context, N", Scale::Count),
+        y: ("MSVE", Scale::Log),
+        series: vec![
+            Series::band(
+                "quartiles",
+                BLUE,
+                quartiles.clone().map(|(length, [low, _, high])| (length, low, high)),
+            ),
+            Series::new(
+                "median task",
+                BLUE,
+                Look::Solid,
+                quartiles.map(|(length, [_, median, _])| (length, median)),
+            ),
+            Series::new("mean over tasks", ORANGE, Look::Dots, means),
+        ],
+    };
+    chart.svg()
+}

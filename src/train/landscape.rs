@@ -1,0 +1,102 @@
+//! J and the value error over a line or a plane through θ^TD.
+
+use rayon::prelude::*;
+
+use super::sampling::normal_layer;
+use super::size::{check_work, pass};
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Attention, Free, Layer, Params, Theta};
+use crate::number::Rational;
+use crate::task::{Context, Tasks, seeded};
+use crate::update::{Loss, Neu};
+
+/// Where a direction from θ^TD arrives at position 1.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Towards {
+    Theta(Theta),
+    /// A point at distance 1 in the Frobenius norm, uniformly random among the free entries.
+    Random(u64),
+}
+
+/// The results at one point. Both are missing if `f64` overflows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Height {
+    pub neu: Option<f64>,
+    pub msve: Option<f64>,
+}
+
+pub struct Landscape<'a> {
+    pub tasks: &'a dyn Tasks<f64>,
+    pub depth: usize,
+    pub loss: Loss,
+    pub context: &'a Context,
+    pub free: Free,
+}
+
+impl Landscape<'_> {
+    /// The heights at θ^TD + Σ position·(end − θ^TD), for each list of positions in `points`.
+    pub fn heights(
+        &self,
+        ends: &[Towards],
+        points: &[Vec<f64>],
+        progress: &(dyn Fn() + Sync),
+    ) -> Result<Vec<Height>> {
+        let first = self.tasks.task(0)?.solve()?;
+        let (dimension, contexts) = (first.task.dimension(), first.outcomes(self.context)?.len());
+        let passes = points.len() as f64 * self.tasks.count() as f64 * contexts as f64;
+        check_work(passes * pass(dimension, self.depth), "use fewer --points, tasks or layers")?;
+        let td = Params::<f64>::td(dimension)?;
+        td.check_fit(dimension, self.depth)?;
+        let directions: Vec<Params<f64>> =
+            ends.iter().map(|end| self.direction(&td, end)).collect::<Result<_>>()?;
+        // One per-layer end makes every point per-layer.
+        let origin = match directions.iter().any(|direction| direction.depth().is_some()) {
+            true => Params::per_layer(vec![td.layer(0).clone(); self.depth])?,
+            false => td,
+        };
+        let height = |positions: &Vec<f64>| {
+            let mut params = origin.clone();
+            for (direction, &position) in directions.iter().zip(positions) {
+                for (index, layer) in params.layers.iter_mut().enumerate() {
+                    layer.p += &direction.layer(index).p * position;
+                    layer.q += &direction.layer(index).q * position;
+                }
+            }
+            let evaluation = Neu::floats(&params, self.depth, self.loss, self.context, self.free, self.tasks);
+            progress();
+            match evaluation {
+                Err(error) if error.kind() == ErrorKind::Overflow => Ok(Height { neu: None, msve: None }),
+                evaluation => evaluation.map(|at| Height { neu: Some(at.neu), msve: Some(at.msve) }),
+            }
+        };
+        // The first error is the same at any thread count, as all points share the tasks.
+        points.par_iter().map(height).collect()
+    }
+
+    fn direction(&self, td: &Params<f64>, end: &Towards) -> Result<Params<f64>> {
+        match end {
+            Towards::Theta(theta) => {
+                let end = plain_floats(theta, td.dimension(), self.depth)?;
+                let td = td.layer(0);
+                Ok(end.map_layers(|end| Layer { p: &end.p - &td.p, q: &end.q - &td.q }))
+            }
+            Towards::Random(seed) => {
+                let mut direction = Params::looped(normal_layer(td.dimension(), 1.0, &mut seeded(*seed, 0)))?;
+                direction.keep(self.free);
+                let norm = direction.entries().map(|entry| entry * entry).sum::<f64>().sqrt();
+                Ok(direction.map(|entry| entry / norm))
+            }
+        }
+    }
+}
+
+/// The parameters as floats. The fast path knows only one head with the diagonal mask.
+pub(super) fn plain_floats(theta: &Theta, dimension: usize, depth: usize) -> Result<Params<f64>> {
+    let params = theta.fitted(dimension, depth)?;
+    if params.attention != Attention::Plain {
+        return Err(Error::input(
+            "plots are for one head with the diagonal mask; `ictd check` tests the TD(λ) and average-reward constructions",
+        ));
+    }
+    Ok(params.map(Rational::to_f64))
+}

@@ -1,0 +1,107 @@
+//! Training from one seed. It is sequential, so its result cannot depend on the threads.
+
+use serde::{Deserialize, Serialize};
+
+use super::estimate::Estimator;
+use super::held_out::HeldOut;
+use super::measures::{Checkpoint, Measure};
+use super::optimizer::Optimizer;
+use super::recipe::Recipe;
+use super::sampling::{Walker, initial_params, training_task};
+use crate::error::{ErrorKind, Result};
+use crate::model::Params;
+
+/// How a seed ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// Its held-out MSVE is below that of θ = 0. Whether θ^TD emerged is for the measures to say.
+    Trained,
+    /// Its held-out MSVE is not below that of θ = 0.
+    Failed,
+    /// A number overflowed, in a step or in the last measures.
+    Diverged,
+}
+
+/// What is known of a finished seed, apart from its parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    pub seed: u64,
+    pub status: Outcome,
+    /// The tasks that it completed.
+    pub tasks: usize,
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Seed {
+    pub log: Log,
+    /// The last parameters that were finite.
+    pub params: Params<f64>,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Trained => "trained",
+            Self::Failed => "failed",
+            Self::Diverged => "diverged",
+        }
+    }
+}
+
+impl Recipe {
+    /// The numbers of tasks after which the measures are taken: 0, and evenly from there to the end.
+    pub fn schedule(&self) -> Vec<usize> {
+        let (tasks, parts) = (self.task_count as u64, self.checkpoints.min(self.task_count) as u64);
+        (0..=parts).map(|part| (tasks * part / parts) as usize).collect()
+    }
+}
+
+impl Seed {
+    /// Trains by the recipe of `held_out`. `progress` is told of each stretch of tasks.
+    pub fn train(held_out: &HeldOut<'_>, seed: u64, progress: &dyn Fn(usize)) -> Result<Self> {
+        let recipe = held_out.recipe;
+        let mut params = initial_params(recipe, seed)?;
+        let (mut estimator, mut optimizer) = (Estimator::new(recipe), Optimizer::new(recipe, &params));
+        let mut log = Log { seed, status: Outcome::Diverged, tasks: 0, checkpoints: Vec::new() };
+        for due in recipe.schedule() {
+            while log.tasks < due {
+                let (solved, rng) = training_task(recipe, seed, log.tasks)?;
+                let (mut walker, mut path) = (Walker::new(&solved, rng)?, Vec::new());
+                for _ in 0..recipe.steps {
+                    let next = match estimator.update(&params, &mut walker, &mut path) {
+                        Err(error) if error.kind() == ErrorKind::Overflow => None,
+                        update => optimizer.step(&params, &update?),
+                    };
+                    let Some(next) = next else {
+                        progress(recipe.task_count - log.tasks);
+                        return Ok(Self { log, params });
+                    };
+                    params = next;
+                }
+                log.tasks += 1;
+                progress(1);
+            }
+            log.checkpoints.push(held_out.measure(due, &params)?);
+        }
+        log.status = match log.checkpoints.last().and_then(|last| last.neu.and(last.msve)) {
+            Some(msve) if msve < held_out.baselines.zero_msve => Outcome::Trained,
+            Some(_) => Outcome::Failed,
+            None => Outcome::Diverged,
+        };
+        Ok(Self { log, params })
+    }
+
+    /// The measure at the end of training, which a diverged seed does not have.
+    pub fn last(&self, measure: &Measure) -> Option<f64> {
+        self.log.checkpoints.last().filter(|_| self.log.status != Outcome::Diverged).and_then(measure.read)
+    }
+
+    /// The measure at checkpoint number `index`.
+    pub fn at(&self, index: usize, measure: &Measure) -> Option<f64> {
+        let checkpoint = self.log.checkpoints.get(index)?;
+        let is_last = index + 1 == self.log.checkpoints.len() && checkpoint.tasks == self.log.tasks;
+        if is_last { self.last(measure) } else { (measure.read)(checkpoint) }
+    }
+}

@@ -1,0 +1,209 @@
+use approx::{assert_abs_diff_eq, assert_relative_eq};
+use nalgebra::DMatrix;
+
+use super::batch_td::{BatchTd, fitted_step};
+use super::estimate::Estimator;
+use super::optimizer::Optimizer;
+use super::sampling::{Walker, columns, initial_params, training_task};
+use super::*;
+use crate::limits;
+use crate::model::{Algorithm, Free, Layer, Params};
+use crate::number::{Rational, Real};
+use crate::task::{Context, Family, Tasks, seeded};
+use crate::update::{Loss, Network, Neu};
+
+/// Small, and far enough from 0 that every term of the gradient matters.
+fn small() -> Recipe {
+    Recipe {
+        states: 3,
+        dimension: Some(2),
+        gamma: 0.5,
+        depth: 2,
+        init_scale: 0.8,
+        ..Preset::Trajectory.recipe()
+    }
+}
+
+fn flat(params: &Params<f64>) -> DMatrix<f64> {
+    DMatrix::from_iterator(params.entries().count(), 1, params.entries().copied())
+}
+
+/// The distance of the mean of 40 sampled updates from the exact Δ, and that of 16,000, over ‖Δ‖.
+fn misses(recipe: &Recipe) -> [f64; 2] {
+    let family: Family = "boyan:states=3,d=2,gamma=1/2,count=1,seed=3".parse().unwrap();
+    let params = initial_params(recipe, 0).unwrap();
+    let fractions = params.map(|entry| Rational::from_float(*entry).unwrap());
+    let neu = Neu::new(&fractions, [recipe.depth]).loss(recipe.loss).context(recipe.context.clone());
+    let exact = flat(&neu.free(recipe.free).exact(&family).unwrap()[0].update.map(Rational::to_f64));
+
+    let solved = Tasks::<f64>::task(&family, 0).unwrap().solve().unwrap();
+    let (mut estimator, mut walker) = (Estimator::new(recipe), Walker::new(&solved, seeded(1, 0)).unwrap());
+    let counts = if recipe.update == Update::Expected { [1, 1] } else { [40, 16_000] };
+    counts.map(|count| {
+        let updates = (0..count).map(|_| flat(&estimator.update(&params, &mut walker, &mut vec![]).unwrap()));
+        (updates.sum::<DMatrix<f64>>() / f64::from(count) - &exact).norm() / exact.norm()
+    })
+}
+
+#[test]
+fn the_mean_sampled_update_approaches_the_exact_one() {
+    let settings = [
+        (Context::Model, Free::All, false),
+        (Context::InfiniteTrajectory, Free::Sparse, false),
+        (Context::Trajectory(3), Free::All, true),
+    ];
+    for loss in [Loss::Td, Loss::Mc] {
+        for (context, free, per_layer) in settings.clone() {
+            let recipe =
+                Recipe { loss, context, free, per_layer, window: Window::Fixed, batch: 16, ..small() };
+            let [few, many] = misses(&recipe);
+            assert!(many < 0.02 && many < few / 3.0, "{few} then {many} for {recipe:?}");
+            assert!(misses(&Recipe { update: Update::Expected, ..recipe })[0] < 1e-12);
+        }
+    }
+}
+
+#[test]
+fn a_short_horizon_biases_the_update() {
+    let recipe = Recipe { loss: Loss::Mc, context: Context::Model, horizon: Some(1), batch: 4, ..small() };
+    assert!(misses(&recipe)[1] > 0.1);
+    assert_eq!(recipe.truncation(), Some((1, 1.0)));
+    for (gamma, horizon) in [(0.0, 1), (0.5, 10), (0.9, 66)] {
+        assert_eq!(Recipe { gamma, horizon: None, ..recipe.clone() }.horizon(), Some(horizon));
+    }
+}
+
+#[test]
+fn the_sliding_update_is_the_mean_over_its_windows() {
+    const LENGTH: usize = 4;
+    for (batch, loss, per_layer) in
+        [(1, Loss::Td, false), (6, Loss::Td, true), (12, Loss::Td, false), (7, Loss::Mc, false)]
+    {
+        let context = Context::Trajectory(LENGTH);
+        let recipe = Recipe { batch, loss, per_layer, context, depth: 3, horizon: Some(1), ..small() };
+        let (params, (solved, rng)) =
+            (initial_params(&recipe, 0).unwrap(), training_task(&recipe, 0, 0).unwrap());
+        let (mut walker, mut path) = (Walker::new(&solved, rng).unwrap(), Vec::new());
+        walker.extend(&mut path, 50);
+        let whole = path.clone();
+        // TF and ∇TF of one window, from its own columns.
+        let window = |time: usize| {
+            let (mut network, mut gradient) = (Network::new(limits::EXACT_BITS), params.map(|_| 0.0));
+            let context = columns(&solved, &Context::Path(whole[time..=time + LENGTH].to_vec())).unwrap();
+            network.run(&params, &context, 3).unwrap();
+            let query = solved.task.features.rows(whole[time + LENGTH + 1], 1).transpose();
+            let estimate = query.dot(&network.value_weights(&params, 3));
+            network.add_gradient(&params, 3, &query, &mut gradient);
+            (estimate, flat(&gradient))
+        };
+        let term = |time: usize| {
+            let later = if loss == Loss::Td { recipe.gamma * window(time + 1).0 } else { 0.0 };
+            let (estimate, gradient) = window(time);
+            gradient * (solved.task.rewards[whole[time + LENGTH + 1]] + later - estimate) / batch as f64
+        };
+        let mut estimator = Estimator::new(&recipe);
+        for step in 0..2 {
+            let update = flat(&estimator.update(&params, &mut walker, &mut path).unwrap());
+            let expected: DMatrix<f64> = (step * batch..(step + 1) * batch).map(term).sum();
+            assert_relative_eq!(update, expected, epsilon = 1e-13, max_relative = 1e-10);
+        }
+    }
+}
+
+#[test]
+fn the_optimizers_follow_their_definitions() {
+    let params = Params::<f64>::td(1).unwrap().map(|_| 2.0);
+    let after = |optimizer, updates: &[f64]| {
+        let recipe =
+            Recipe { optimizer, learning_rate: 0.1, weight_decay: 0.5, beta1: 0.5, beta2: 0.75, ..small() };
+        let mut optimizer = Optimizer::new(&recipe, &params);
+        let step = |params: Params<f64>, update: &f64| optimizer.step(&params, &params.map(|_| *update));
+        updates.iter().try_fold(params.clone(), step).map(|params| flat(&params)[0])
+    };
+    assert_relative_eq!(after(Method::Sgd, &[4.0]).unwrap(), 2.3);
+    // The gradients are −3, which takes θ to 2.1, and then 1.
+    let (mean, square): (f64, f64) = ((-0.75 + 0.5) / 0.75, (0.1875 * 9.0 + 0.25) / 0.4375);
+    assert_relative_eq!(
+        after(Method::Adam, &[4.0, 0.05]).unwrap(),
+        2.1 - 0.1 * mean / square.sqrt(),
+        epsilon = 1e-8
+    );
+    assert_eq!(after(Method::Adam, &[1e200]), None);
+    assert_eq!(after(Method::Sgd, &[f64::NAN]), None);
+}
+
+#[test]
+fn orthogonal_features_are_uniform() {
+    let features = |index| training_task(&Preset::Model.recipe(), 0, index).unwrap().0.task.features;
+    assert_abs_diff_eq!(features(0).tr_mul(&features(0)), DMatrix::identity(5, 5), epsilon = 1e-12);
+    let mean = (0..2000).map(features).sum::<DMatrix<f64>>() / 2000.0;
+    assert!(mean.amax() < 0.04, "{mean}");
+}
+
+#[test]
+fn theta_td_with_the_fitted_step_measures_as_batch_td() {
+    let recipe = Recipe { held_out: 8, ..Preset::Trajectory.recipe() };
+    let held_out = HeldOut::new(&recipe).unwrap();
+    let layer = Algorithm::Td.layer(&(DMatrix::identity(4, 4) * held_out.baselines.batch_td_step));
+    let measures = held_out.measure(0, &Params::looped(layer.rescaled(&-4.0, &-0.25)).unwrap()).unwrap();
+    assert_relative_eq!(measures.alignment.unwrap(), 1.0, epsilon = 1e-12);
+    assert_relative_eq!(measures.weight_cosine.unwrap(), 1.0, epsilon = 1e-12);
+    assert_abs_diff_eq!(measures.value_difference.unwrap(), 0.0, epsilon = 1e-24);
+    assert_relative_eq!(measures.msve.unwrap(), held_out.baselines.batch_td_msve, epsilon = 1e-12);
+    assert_relative_eq!(fitted_step(|step| (step - 0.37).abs()), 0.37, max_relative = 1e-3);
+}
+
+#[test]
+fn held_out_measures_are_those_of_neu() {
+    let recipe = Recipe { held_out: 5, loss: Loss::Mc, init_scale: 0.5, ..Preset::Model.recipe() };
+    let params = initial_params(&recipe, 0).unwrap();
+    let tasks: Vec<_> = (0..5).map(|index| sampling::held_out_task(&recipe, index).unwrap().0.task).collect();
+    let expected = Neu::floats(&params, 10, Loss::Mc, &Context::Model, Free::Sparse, &tasks).unwrap();
+    let measures = HeldOut::new(&recipe).unwrap().measure(0, &params).unwrap();
+    assert_relative_eq!(measures.neu.unwrap(), expected.neu, max_relative = 1e-12);
+    assert_relative_eq!(measures.msve.unwrap(), expected.msve, max_relative = 1e-12);
+}
+
+#[test]
+fn batch_td_in_the_model_context_reaches_the_values() {
+    let (solved, _) = training_task(&Preset::Model.recipe(), 0, 0).unwrap();
+    let weights = BatchTd::new(&columns(&solved, &Context::Model).unwrap()).weights(1.0, 400);
+    assert_relative_eq!(&solved.task.features * weights, solved.values, epsilon = 1e-12);
+}
+
+#[test]
+fn a_missing_value_ranks_as_the_worst() {
+    let [alignment, .., msve, _, _] = &MEASURES;
+    let values = [Some(0.25), None, Some(1.0), Some(0.5)];
+    assert_eq!(alignment.quantile(&values, 0.5), Some(0.375));
+    assert_eq!(msve.quantile(&values, 0.5), Some(0.75));
+    assert_eq!(msve.quantile(&values[..2], 0.5), None);
+    assert_eq!(msve.quantile(&[], 0.5), None);
+}
+
+#[test]
+fn the_nearest_member_is_the_orthogonal_projection() {
+    let preconditioner = DMatrix::from_row_slice(2, 2, &[1.0, 2.0, 0.0, -2.0]);
+    let member = Algorithm::Td.layer(&preconditioner).rescaled(&-2.0, &-0.5);
+    let mut moved = member.clone();
+    // As long again as P, and orthogonal to the set. Likewise for Q.
+    moved.p[(0, 1)] = 2.0;
+    (moved.q[(0, 1)], moved.q[(0, 3)]) = (moved.q[(0, 1)] + 1.5, moved.q[(0, 3)] + 1.5);
+    for (layer, residual) in [(member, 0.0), (moved, 0.5f64.sqrt())] {
+        let structure = Structure::of(&Params::looped(layer).unwrap());
+        let fit = structure.layers[0].nearest().unwrap();
+        assert_relative_eq!(fit.scale, -2.0);
+        assert_relative_eq!(fit.preconditioner, preconditioner);
+        assert_relative_eq!(fit.residual, residual, epsilon = 1e-15);
+    }
+}
+
+#[test]
+fn each_layer_may_have_its_own_scale_and_sign() {
+    let td: Layer<f64> = Algorithm::Td.layer(&DMatrix::identity(3, 3));
+    let layers = [td.rescaled(&-1e200, &-1e-200), td.rescaled(&3.0, &0.1)];
+    assert!(layers.iter().all(|layer| normalised(layer) == td));
+    assert_relative_eq!(Structure::of(&Params::per_layer(layers.to_vec()).unwrap()).alignment(), 1.0);
+    // Negating Q alone runs TD backwards.
+    assert_relative_eq!(Structure::of(&Params::looped(td.rescaled(&1.0, &-1.0)).unwrap()).alignment(), -1.0);
+}
