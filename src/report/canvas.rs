@@ -27,6 +27,13 @@ const TITLE_HEIGHT: u32 = 72;
 const NOTE_HEIGHT: u32 = 32;
 const NOTE_SIZE: u32 = 28;
 
+/// What plotters cannot be asked for: no needless attribute, no seams between cells, superscripts.
+const POLISH: [(&str, &str); 3] = [
+    (r#" opacity="1""#, ""),
+    (r#" stroke="none""#, r#" shape-rendering="crispEdges""#),
+    ("^TD", r#"<tspan dy="-0.5em" font-size="70%">TD</tspan><tspan dy="0.35em">&#8203;</tspan>"#),
+];
+
 /// Text that is centred vertically on its position.
 pub fn text(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
     ("sans-serif", size).into_font().color(&colour).pos(Pos::new(anchor, VPos::Center))
@@ -59,9 +66,8 @@ pub fn figure(
     };
     sheet(SVGBackend::with_string(&mut svg, (width, full_height)).into_drawing_area())
         .map_err(|error| Error::input(format!("cannot draw the figure: {error}")))?;
-    let body = svg.split_once('>').map_or("", |(_, body)| body);
-    let body =
-        body.replace(" opacity=\"1\"", "").replace(" stroke=\"none\"", " shape-rendering=\"crispEdges\"");
+    let body = svg.split_once('>').map_or("", |(_, body)| body).to_owned();
+    let body = POLISH.iter().fold(body, |body, (drawn, better)| body.replace(drawn, better));
     Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" role=\"img\" width=\"{}\" height=\"{}\" \
          viewBox=\"0 0 {width} {full_height}\" stroke-linejoin=\"round\">\n<title>{}</title>{body}",

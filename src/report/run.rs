@@ -47,7 +47,7 @@ pub fn run_figures(run: &Run<'_>) -> Result<Vec<(&'static str, String)>> {
     if let Some(params) = run.mean_params() {
         let left_out = if run.count(Outcome::Diverged) > 0 { ", without those that diverged" } else { "" };
         let notes = vec![
-            format!("ictd train {}. {}.", run.recipe.flags(), run.tally()),
+            format!("{}. {}.", run.command(), run.tally()),
             format!("The mean over seeds{left_out}, after each matrix is divided by its largest entry"),
             format!("and the sign of P's corner. {UNCERTIFIED}"),
         ];
@@ -117,11 +117,11 @@ pub fn run_page(run: &Run<'_>, figures: &[(&str, String)]) -> String {
     let settings: Vec<String> =
         settings.map(|(key, value)| format!("{key}={value}").replace('"', "")).collect();
     let body = format!(
-        "<pre class=\"command\">ictd train {}</pre>\n<p>{notes}</p>\n{}\
+        "<pre class=\"command\">{}</pre>\n<p>{notes}</p>\n{}\
          <h2>Seeds</h2>\n{seeds}<p class=\"soft\">{KEY}</p>\n\
          <h2>As training goes</h2>\n<div class=\"curves\">\n{}</div>\n\
          <h2>Settings</h2>\n<pre class=\"command\">{}</pre>\n",
-        escape(&run.recipe.flags()),
+        escape(&run.command()),
         inline(true),
         inline(false),
         escape(&settings.join("  ")),
@@ -129,7 +129,8 @@ pub fn run_page(run: &Run<'_>, figures: &[(&str, String)]) -> String {
     page(&format!("Pretraining by {}", training(run)), &body)
 }
 
-const KEY: &str = "Alignment is cos(P, P^TD)·cos(Q, Q^TD): 1 at θ^TD, whatever its scale and sign. NEU is the \
-    norm of the expected update, and MSVE the mean squared value error. The last two columns compare the \
+const KEY: &str = "Alignment is cos(P, P<sup>TD</sup>)·cos(Q, Q<sup>TD</sup>): 1 at θ<sup>TD</sup>, whatever \
+    its scale and sign. NEU is the norm of the expected update; it is also small near θ = 0, where training \
+    starts. MSVE is the mean squared value error. The last two columns compare the \
     Transformer with batch TD on the same context: the mean squared difference of their values, and the cosine \
     of their weights.";

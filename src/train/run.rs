@@ -25,6 +25,17 @@ impl Run<'_> {
         measure.quantile(&self.seeds.iter().map(|seed| seed.last(measure)).collect::<Vec<_>>(), 0.5)
     }
 
+    /// The command that makes this run. It names the seeds if one command can.
+    pub fn command(&self) -> String {
+        let (first, count) = (self.seeds.first().map_or(0, |seed| seed.log.seed), self.seeds.len());
+        let seeds = match self.seeds.iter().map(|seed| seed.log.seed - first).eq(0..count as u64) {
+            true if first == 0 => format!(" --seeds {count}"),
+            true => format!(" --seed {first} --seeds {count}"),
+            false => String::new(),
+        };
+        format!("ictd train {}{seeds}", self.recipe.flags())
+    }
+
     pub fn count(&self, outcome: Outcome) -> usize {
         self.seeds.iter().filter(|seed| seed.log.status == outcome).count()
     }
