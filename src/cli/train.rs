@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
   ictd train --preset model --seeds 10 --out td
   ictd train --preset model --loss mc --seeds 10 --out mc
   ictd train --preset trajectory --per-layer --depth 4 --out deep
-  ictd train --preset model --update expected --optimizer sgd --learning-rate 0.01 --out exact
+  ictd train --preset model --update expected --out exact
   ictd inspect td/seed-0.json
 
 Open DIR/report.html for the pictures. The same command goes on after an interruption, and a larger

@@ -39,7 +39,7 @@ pub fn text(size: u32, colour: RGBColor, anchor: HPos) -> TextStyle<'static> {
     ("sans-serif", size).into_font().color(&colour).pos(Pos::new(anchor, VPos::Center))
 }
 
-/// An upper estimate of the width of a line, as the reader's own font will draw it.
+/// About the width of a label, as the reader's own font will draw it.
 pub fn text_width(line: &str, size: u32) -> i32 {
     (line.chars().count() as u32 * size * 45 / 100) as i32
 }
@@ -77,9 +77,10 @@ pub fn figure(
     ))
 }
 
-/// Breaks the notes into lines. A word longer than a line, such as a path, loses its start.
+/// Breaks the notes into lines, at 0.41 of the font size for a character of prose.
+/// A word longer than a line, such as a path, loses its start.
 fn wrap(notes: &str, width: i32) -> Vec<String> {
-    let room = (width * 100 / text_width(&"x".repeat(100), NOTE_SIZE)) as usize;
+    let room = (width * 100 / (NOTE_SIZE as i32 * 41)) as usize;
     let mut lines: Vec<String> = Vec::new();
     // XML has no way to write control characters, nor the last two of the basic plane.
     let is_gap = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');

@@ -166,7 +166,7 @@ impl Chart {
                 _ => series.draw(area, vec![(left, middle), (right, middle)]),
             }?;
             area.draw_text(&series.name, &text(LABEL_SIZE, INK, HPos::Left), (right + 14, middle))?;
-            left = right + 44 + text_width(&series.name, LABEL_SIZE);
+            left = right + 58 + text_width(&series.name, LABEL_SIZE);
         }
         Ok(())
     }

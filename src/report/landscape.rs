@@ -10,7 +10,7 @@ use super::colours::ORDERED;
 use crate::error::Result;
 use crate::train::Height;
 
-/// Far from θ^TD the numbers explode. A figure shows this many decades above the lower quartile.
+/// Far from θ^TD the numbers explode, so a figure shows only this many decades above a typical value.
 const DECADES: f64 = 4.0;
 const PANEL_WIDTH: u32 = 800;
 const OVERFLOW: RGBColor = RGBColor(200, 204, 208);
@@ -18,11 +18,12 @@ const OVERFLOW: RGBColor = RGBColor(200, 204, 208);
 type Read = fn(&Height) -> Option<f64>;
 const QUANTITIES: [(&str, Read); 2] = [("J", |height| height.neu), ("MSVE", |height| height.msve)];
 
-/// The logarithm above which `read` is off the figure.
+/// The logarithm above which `read` is off the figure. The typical value is the lower quartile, but
+/// at most 100 unless every value is larger.
 fn ceiling(heights: &[Height], read: Read) -> f64 {
     let mut logs: Vec<f64> = heights.iter().filter_map(read).filter_map(log).collect();
     logs.sort_by(f64::total_cmp);
-    logs.get(heights.len() / 4).or(logs.last()).map_or(0.0, |quartile| quartile.min(2.0).max(logs[0]))
+    logs.get(heights.len() / 4).or(logs.last()).map_or(0.0, |quartile| quartile.min(2.0).max(logs[0]).ceil())
         + DECADES
 }
 
@@ -47,7 +48,7 @@ pub fn line_plot(positions: &[f64], heights: &[Height], setting: &str) -> Result
         }
     }
     if series.iter().flat_map(|series| &series.points).any(|(_, level)| level.is_none()) {
-        notes.push(format!("Zeros, and values above {:.0e}, are not drawn.", 10f64.powf(top)));
+        notes.push(format!("Zeros, and values above 1e{top}, are not drawn."));
     }
     notes.push(UNCERTIFIED.into());
     let title = "The NEU J and the value error along a line through θ^TD".into();

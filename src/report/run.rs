@@ -47,9 +47,9 @@ pub fn run_figures(run: &Run<'_>) -> Result<Vec<(&'static str, String)>> {
     if let Some(params) = run.mean_params() {
         let left_out = if run.count(Outcome::Diverged) > 0 { ", without those that diverged" } else { "" };
         let notes = vec![
-            format!("{}. {}.", run.command(), run.tally()),
+            format!("{}.", run.tally()),
             format!("The mean over seeds{left_out}, after each matrix is divided by its largest entry"),
-            format!("and the sign of P's corner. {UNCERTIFIED}"),
+            format!("and the sign of P's corner. {UNCERTIFIED} Made by: {}", run.command()),
         ];
         figures
             .push((Folder::HEAT_MAP, heat_map(&format!("What {} learns", training(run)), notes, &params)?));

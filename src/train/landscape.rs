@@ -10,11 +10,14 @@ use crate::number::Rational;
 use crate::task::{Context, Tasks, seeded};
 use crate::update::{Loss, Neu};
 
+/// Much farther than this from θ^TD, a deep network overflows in most directions.
+const RANDOM_DISTANCE: f64 = 0.1;
+
 /// Where a direction from θ^TD arrives at position 1.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Towards {
     Theta(Theta),
-    /// A point at distance 1 in the Frobenius norm, uniformly random among the free entries.
+    /// A point at [`RANDOM_DISTANCE`] in the Frobenius norm, uniformly random among the free entries.
     Random(u64),
 }
 
@@ -84,7 +87,7 @@ impl Landscape<'_> {
                 let mut direction = Params::looped(normal_layer(td.dimension(), 1.0, &mut seeded(*seed, 0)))?;
                 direction.keep(self.free);
                 let norm = direction.entries().map(|entry| entry * entry).sum::<f64>().sqrt();
-                Ok(direction.map(|entry| entry / norm))
+                Ok(direction.map(|entry| entry * RANDOM_DISTANCE / norm))
             }
         }
     }

@@ -39,7 +39,7 @@ pub struct Args {
     /// Layers
     #[arg(long, value_name = "L")]
     depth: usize,
-    /// What lies at position 1: a parameter file, a construction, or random[:seed=N] at distance 1
+    /// What lies at position 1: a parameter file, a construction, or random[:seed=N] at distance 0.1
     #[arg(long, value_name = "SPEC")]
     towards: Vec<String>,
     /// The first position

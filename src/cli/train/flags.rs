@@ -32,7 +32,7 @@ pub struct Flags {
     #[arg(long, value_name = "KIND", help_heading = TASKS)]
     features: Option<Features>,
     /// The number of general features [model: one a state, trajectory: 4]
-    #[arg(long, value_name = "D", help_heading = TASKS)]
+    #[arg(long, value_name = "N", help_heading = TASKS)]
     dimension: Option<usize>,
     /// The discount, below 1 [default: 0.9]
     #[arg(long, value_name = "NUMBER", value_parser = f64::parse, help_heading = TASKS)]
