@@ -29,10 +29,9 @@ pub struct Base {
 impl Base {
     /// The least common denominator of `numbers`, for a pass of `depth` layers.
     pub fn of<'a>(numbers: impl IntoIterator<Item = &'a Rational>, depth: usize) -> Rc<Self> {
-        let value = numbers.into_iter().fold(UBig::ONE, |base, number| {
-            let denominator = number.0.denominator();
-            if denominator.is_one() { base } else { denominator / (&base).gcd(denominator) * base }
-        });
+        let value = numbers
+            .into_iter()
+            .fold(UBig::ONE, |base, number| least_common_multiple(&base, number.0.denominator()));
         Rc::new(Self { value, powers: vec![OnceCell::new(); STORED_POWERS.min(16 * depth)] })
     }
 
@@ -87,18 +86,40 @@ impl Scaled {
         if self.exponent < other.exponent {
             std::mem::swap(self, &mut other);
         }
-        if let (Some(base), true) = (&self.base, self.exponent != other.exponent) {
-            other.numerator *= &*base.power(self.exponent - other.exponent);
-        }
         if self.rest != other.rest {
-            let common = (&self.rest).gcd(&other.rest);
-            let missing = other.rest / &common;
-            other.numerator *= &self.rest / common;
-            self.numerator *= &missing;
-            self.rest *= missing;
+            let rest = least_common_multiple(&self.rest, &other.rest);
+            self.widen(&rest);
+            other.widen(&rest);
         }
-        self.numerator += other.numerator;
+        self.numerator += self.raised(other.numerator, self.exponent - other.exponent);
     }
+
+    /// `numerator · base^gap`.
+    #[inline]
+    fn raised(&self, numerator: IBig, gap: usize) -> IBig {
+        match &self.base {
+            Some(base) if gap > 0 => numerator * &*base.power(gap),
+            _ => numerator,
+        }
+    }
+
+    /// Rewrites the number over `rest`, a multiple of its own.
+    fn widen(&mut self, rest: &UBig) {
+        if self.rest != *rest {
+            self.numerator *= rest / &self.rest;
+            self.rest = rest.clone();
+        }
+    }
+
+    /// Gives all the `numbers` the same `rest`, so that what is made of them adds up quickly.
+    pub fn align(numbers: &mut [Self]) {
+        let rest = numbers.iter().fold(UBig::ONE, |rest, number| least_common_multiple(&rest, &number.rest));
+        numbers.iter_mut().for_each(|number| number.widen(&rest));
+    }
+}
+
+fn least_common_multiple(a: &UBig, b: &UBig) -> UBig {
+    if (a % b).is_zero() { a.clone() } else { b / a.gcd(b) * a }
 }
 
 impl Ring for Scaled {
@@ -124,8 +145,14 @@ impl Ring for Scaled {
         Self { numerator: -&self.numerator, ..self.clone() }
     }
 
+    #[inline]
     fn add_times(&mut self, a: &Self, b: &Self) {
-        self.absorb(a.times(b));
+        // Nearly every term of a matrix product has the sum's `rest` already.
+        let is_alike = (a.rest.is_one() && b.rest == self.rest) || (b.rest.is_one() && a.rest == self.rest);
+        match self.exponent.checked_sub(a.exponent + b.exponent).filter(|_| is_alike) {
+            Some(gap) => self.numerator += self.raised(&a.numerator * &b.numerator, gap),
+            None => self.absorb(a.times(b)),
+        }
     }
 
     fn bits(&self) -> usize {

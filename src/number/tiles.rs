@@ -12,10 +12,24 @@ pub(super) fn multiply_floats(out: &mut [f64], a: Operand<'_, f64>, b: Operand<'
 }
 
 pub(super) fn multiply_lanes(out: &mut [Lanes], a: Operand<'_, Lanes>, b: Operand<'_, Lanes>, mode: Mode) {
-    pulp::Arch::new().dispatch(
-        #[inline(always)]
-        || by_layout(out, &a, &b, mode),
-    );
+    pulp::Arch::new().dispatch(Product { out, a, b, mode });
+}
+
+/// A product waiting for its instruction set. A closure would not be inlined into it.
+struct Product<'a> {
+    out: &'a mut [Lanes],
+    a: Operand<'a, Lanes>,
+    b: Operand<'a, Lanes>,
+    mode: Mode,
+}
+
+impl pulp::WithSimd for Product<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        by_layout(self.out, &self.a, &self.b, self.mode);
+    }
 }
 
 /// Makes the layout of each operand a constant, so that the inner loop has no branch.

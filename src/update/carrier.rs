@@ -20,6 +20,9 @@ pub trait Carrier<T: 'static>: Ring {
 
     /// The sum over the lanes.
     fn total(&self) -> T;
+
+    /// Rewrites `numbers`, without changing them, so that they are cheaper to combine.
+    fn align(_numbers: &mut [Self]) {}
 }
 
 /// Types that have no faster stand-in.
@@ -69,5 +72,9 @@ impl Carrier<Rational> for Scaled {
 
     fn total(&self) -> Rational {
         self.reduced()
+    }
+
+    fn align(numbers: &mut [Self]) {
+        Scaled::align(numbers);
     }
 }

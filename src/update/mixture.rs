@@ -143,23 +143,28 @@ impl<T: Field> Mixture<'_, T> {
             let (features, next_features) =
                 (pack(|job| &job.solved.task.features), pack(|job| &job.solved.next_features));
             let (rewards, values) = (pack(|job| &job.solved.task.rewards), pack(|job| &job.solved.values));
-            let query = pack(|job| &job.solved.query) * weight.clone();
+            let query = pack(|job| &job.solved.query);
 
             network.run(&params, &context, deepest)?;
             for (&depth, (squared_error, update)) in depths.iter().zip(&mut sums.by_depth) {
                 let weights = network.value_weights(&params, depth);
                 let estimates = product(&features, &weights);
                 let value_errors = &values - &estimates;
-                value_errors
-                    .iter()
-                    .zip(&query)
-                    .for_each(|(error, share)| squared_error.add_times(&error.times(error), share));
+                squared_error.add_times(&value_errors.component_mul(&value_errors).dot(&query), &weight);
                 let mut errors = match self.question.loss {
                     Loss::Td => &rewards + product(&next_features, &weights) - estimates,
                     Loss::Mc => value_errors,
                 };
                 weigh(&mut errors, &query);
-                network.add_gradient(&params, depth, &product(transposed(&features), &errors), update);
+                let mut direction = product(transposed(&features), &errors);
+                C::align(direction.as_mut_slice());
+                // The weight comes in last, so that its digits are not carried through the layers.
+                let mut gradient = update.map(|_| C::zero());
+                network.add_gradient(&params, depth, &direction, &mut gradient);
+                update
+                    .entries_mut()
+                    .zip(gradient.entries())
+                    .for_each(|(total, entry)| total.add_times(entry, &weight));
             }
             sums.weight += weight;
         }
