@@ -224,7 +224,7 @@ fn enclosures_settle_what_exact_numbers_cannot() {
         ErrorKind::Undecided
     );
     // Enclosures never prove an equality, so this one needs the long exact numbers.
-    assert!(holds("scale-invariance", &Case { scale: q("3"), ..one_state(6).with_params(nudged) }));
+    assert!(holds("scale-invariance", &Case { scale: q("3"), ..one_state(5).with_params(nudged) }));
 }
 
 #[test]

@@ -185,6 +185,11 @@ impl Field for Enclosure {
         }
     }
 
+    fn share(&self, count: usize, total: usize) -> Self {
+        let share = Rational::new(count as i64, total as i64);
+        self.combine(self, |_, _, precision| Self::new(&share, precision))
+    }
+
     fn whole(value: i64) -> Self {
         let end = Float::new(value.into(), 0);
         Between { lo: end.clone(), hi: end, precision: LEAST_PRECISION }

@@ -119,6 +119,11 @@ pub trait Field: Ring + Send + Sync {
 
     /// A whole number.
     fn whole(value: i64) -> Self;
+
+    /// `count / total`, at the working precision of `self`.
+    fn share(&self, count: usize, total: usize) -> Self {
+        Self::whole(count as i64).over(&Self::whole(total as i64))
+    }
 }
 
 /// Numbers that can be read and compared: what a task is stated in.

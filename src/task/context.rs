@@ -46,7 +46,7 @@ impl<T: Field> Solved<T> {
         context.check(self.task.states())?;
         let certain =
             |steps: Option<Vec<((usize, usize), T)>>| vec![Outcome { probability: T::one(), steps }];
-        let share = |count: usize, length: usize| T::whole(count as i64).over(&T::whole(length as i64));
+        let share = |count: usize, length: usize| self.task.discount.share(count, length);
         Ok(match context {
             Context::Model => certain(None),
             Context::Path(path) => certain(Some(

@@ -163,6 +163,19 @@ fn certified_digits_are_right_where_floats_are_not() {
 }
 
 #[test]
+fn more_precision_narrows_the_enclosures_under_every_context() {
+    let td = Params::td(3).unwrap();
+    for context in ["model", "trajectory:inf", "trajectory:3", "path:0,1,2,2"] {
+        let neu = Neu::new(&td, [2]).loss(Loss::Mc).context(context.parse().unwrap());
+        let norm = neu.enclosed(&three_states(), 512).unwrap().remove(0).unwrap().neu;
+        assert!(
+            norm.contains(&neu.exact(&three_states()).unwrap()[0].neu) && norm.digits(130).is_some(),
+            "{context}"
+        );
+    }
+}
+
+#[test]
 fn an_enclosure_that_keeps_containing_zero_is_settled_exactly() {
     let episodic = chain("1/3", "0 1/3 2/3; 0 0 1; 0 0 1", "1/7 1/5 0").with_uniform_query();
     let td = Params::td(3).unwrap();
