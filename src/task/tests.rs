@@ -140,7 +140,10 @@ fn a_seed_gives_the_same_tasks_in_every_release() {
         format!("{:?} {:?} {:?}", task.transitions.as_slice(), task.rewards(), task.features.as_slice()),
         "[0, 0, 3/200, 491/500, 0, 567/1000, 9/500, 1, 209/500] [-883/1000, 191/1000, 21/500] [379/1000, 971/1000, 57/125]"
     );
-    assert_eq!(format!("{:?}", members("grid:states=2,features=orthogonal")[3].features.as_slice()), "PIN");
+    assert_eq!(
+        format!("{:?}", members("grid:states=2,features=orthogonal")[3].features.as_slice()),
+        "[-3/5, -4/5, 4/5, -3/5]"
+    );
 }
 
 #[test]
