@@ -9,8 +9,9 @@ use safetensors::{Dtype, SafeTensors};
 use zip::ZipArchive;
 
 use super::format::Format;
+use super::stamp::{check_stamp, version};
 use super::tensor::{self, Element, Tensor};
-use super::{Array, Width, check_stamp, disk};
+use super::{Array, Width, disk};
 use crate::error::{Error, Result};
 use crate::number::Real;
 
@@ -66,8 +67,7 @@ impl<'a> Archive<'a> {
         else {
             return Ok(());
         };
-        let version = self.array::<f64>("version", Width::Any)?.map(Array::into_scalar).transpose()?;
-        check_stamp(kind, Some(&format), version.map(|version| version as u64))
+        check_stamp(kind, Some(&format), version(self.array("version", Width::Any)?)?)
     }
 
     pub fn array<T: Real>(&self, name: &str, width: Width) -> Result<Option<Array<T>>> {

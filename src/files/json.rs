@@ -6,7 +6,7 @@ use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, Seq
 use serde_json::value::RawValue;
 
 use super::array::{Array, Width, check_held, number, position};
-use super::check_stamp;
+use super::stamp::{check_stamp, version};
 use crate::error::{Error, Result, suggest};
 use crate::number::Real;
 
@@ -32,24 +32,30 @@ fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
     let start = (0..error.column()).rev().find(|&at| line.is_char_boundary(at)).unwrap_or(0);
     let (before, rest) = line.split_at(start);
     let begins = |words: &[&str]| words.iter().any(|word| rest.starts_with(word));
+    let follows_comma = || {
+        let earlier = text.lines().take(error.line().saturating_sub(1)).chain([before]);
+        earlier.filter_map(|line| line.trim_end().chars().next_back()).last() == Some(',')
+    };
     let remedy = if error.is_eof() {
         "the file ends early, so it looks truncated; write it again"
     } else if begins(&["NaN", "Inf", "inf"]) || (before.ends_with('n') && begins(&["an"])) {
         "NaN and Infinity are not finite numbers; correct what produced them"
     } else if begins(&["//", "/*", "#"]) {
         "JSON has no comments; remove it"
+    } else if begins(&["```"]) {
+        "remove the Markdown fence around it"
     } else if begins(&["/"]) {
         "put a fraction in quotes, as in \"1/3\""
     } else if begins(&["'", "“", "”", "‘"]) {
         "JSON takes straight double quotes"
-    } else if begins(&["]", "}"]) && error.to_string().starts_with("expected value") {
+    } else if begins(&["]", "}"]) && follows_comma() {
         "JSON takes no comma after the last item"
     } else if begins(&["."]) {
         "JSON needs a digit before the point, as in 0.5"
     } else {
         "correct the JSON there, or give a file of another format its usual extension"
     };
-    let near: String = rest.chars().take(12).flat_map(char::escape_debug).collect();
+    let near: String = rest.chars().take(12).filter(|letter| !letter.is_control()).collect();
     let near = if error.is_eof() || near.is_empty() { near } else { format!(", at `{near}`") };
     Error::input(format!("not valid JSON: {error}{near}; {remedy}"))
 }
@@ -82,7 +88,7 @@ impl<'a> Object<'a> {
     /// Checks the stamp, and then that every other key is among `known` and is there only once.
     pub fn check(&self, kind: &str, known: &[&str]) -> Result<()> {
         let format: Option<String> = self.typed("format", "a string")?;
-        check_stamp(kind, format.as_deref(), self.typed("version", "a whole number")?)?;
+        check_stamp(kind, format.as_deref(), version(self.array("version", Width::Any)?)?)?;
         for (index, (key, _)) in self.0.iter().enumerate() {
             if !known.contains(&key.as_str()) && key != "format" && key != "version" {
                 let (shown, advice) = (key.escape_debug(), suggest(key, known.iter().copied()));

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
+use super::Array;
 use crate::error::{Error, Result};
 
 /// The version that this release writes, and the newest that it reads.
-pub(super) const VERSION: u64 = 1;
+const VERSION: u64 = 1;
 
 /// The object `body`, with `"format": "ictd-<kind>"` and the version in front.
 pub fn stamp(kind: &str, body: Value) -> Value {
@@ -28,5 +29,14 @@ pub fn check_stamp(kind: &str, format: Option<&str>, version: Option<u64>) -> Re
             "its format version is {version}, but this ictd reads up to version {VERSION}; upgrade ictd"
         ))),
         _ => Ok(()),
+    }
+}
+
+/// The version in a file, however its number is spelled.
+pub(super) fn version(stored: Option<Array<f64>>) -> Result<Option<u64>> {
+    match stored.as_ref().map(|array| &array.entries[..]) {
+        None => Ok(None),
+        Some(&[version]) if version >= 1.0 && version.fract() == 0.0 => Ok(Some(version as u64)),
+        Some(_) => Err(Error::input("version: give a whole number from 1")),
     }
 }

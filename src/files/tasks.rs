@@ -75,7 +75,9 @@ impl<T: Real> TaskFile<T> {
                         policies.task(policy).map_err(|error| error.at(self.place(item)))?.check_query()
                     }
                 };
-                let absorbing = checked.map_err(|error| error.at(self.place_with_policy(item, policy)))?;
+                let absorbing = checked.map_err(|error| {
+                    Error::input(format!("{error}, or give --query")).at(self.place_with_policy(item, policy))
+                })?;
                 warning = warning.or(absorbing.map(|state| (item, policy, state)));
             }
             Ok(warning)
