@@ -30,7 +30,10 @@ pub fn run_notes(run: &Run<'_>) -> Vec<String> {
         ),
     ];
     if run.count(Outcome::Failed) > 0 {
-        notes.push("A failed seed has no lower MSVE than θ = 0. It counts in every median.".into());
+        let least = Outcome::LEAST_COSINE;
+        notes.push(format!(
+            "A failed seed has |cos Q| < {least}, or no lower MSVE than θ = 0. It counts in every median."
+        ));
     }
     if run.count(Outcome::Diverged) > 0 {
         notes.push("A diverged seed overflowed f64. It counts as the worst in every median.".into());

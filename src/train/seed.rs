@@ -15,9 +15,9 @@ use crate::model::Params;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
-    /// Its held-out MSVE is below that of θ = 0. Whether θ^TD emerged is for the measures to say.
+    /// Neither of the others. How near it came to θ^TD is for the measures to say.
     Trained,
-    /// Its held-out MSVE is not below that of θ = 0.
+    /// Its |cos Q| is below [`Outcome::LEAST_COSINE`], or its held-out MSVE is not below that of θ = 0.
     Failed,
     /// A number overflowed, in a step or in the last measures.
     Diverged,
@@ -41,6 +41,20 @@ pub struct Seed {
 }
 
 impl Outcome {
+    /// With a lower |cos Q|, a seed has not found the structure of θ^TD.
+    pub const LEAST_COSINE: f64 = 0.5;
+
+    /// How a seed ended that completed its tasks with the measures `last`.
+    pub(super) fn of(last: &Checkpoint, zero_msve: f64) -> Self {
+        match (last.neu, last.msve, last.abs_cos_q) {
+            (Some(_), Some(msve), Some(cosine)) if msve < zero_msve && cosine >= Self::LEAST_COSINE => {
+                Self::Trained
+            }
+            (Some(_), Some(_), Some(_)) => Self::Failed,
+            _ => Self::Diverged,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Trained => "trained",
@@ -85,11 +99,9 @@ impl Seed {
             }
             log.checkpoints.push(held_out.measure(due, &params)?);
         }
-        log.status = match log.checkpoints.last().and_then(|last| last.neu.and(last.msve)) {
-            Some(msve) if msve < held_out.baselines.zero_msve => Outcome::Trained,
-            Some(_) => Outcome::Failed,
-            None => Outcome::Diverged,
-        };
+        if let Some(last) = log.checkpoints.last() {
+            log.status = Outcome::of(last, held_out.baselines.zero_msve);
+        }
         Ok(Self { log, params })
     }
 

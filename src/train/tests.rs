@@ -172,6 +172,19 @@ fn batch_td_in_the_model_context_reaches_the_values() {
 }
 
 #[test]
+fn a_seed_fails_without_the_structure_or_without_a_gain() {
+    let outcome = |msve, cosine| {
+        let last =
+            measures::Checkpoint { neu: Some(1.0), msve, abs_cos_q: Some(cosine), ..Default::default() };
+        Outcome::of(&last, 2.0)
+    };
+    assert_eq!(outcome(Some(1.0), 0.5), Outcome::Trained);
+    assert_eq!(outcome(Some(1.0), 0.4), Outcome::Failed);
+    assert_eq!(outcome(Some(2.0), 1.0), Outcome::Failed);
+    assert_eq!(outcome(None, 1.0), Outcome::Diverged);
+}
+
+#[test]
 fn a_missing_value_ranks_as_the_worst() {
     let [alignment, .., msve, _, _] = &MEASURES;
     let values = [Some(0.25), None, Some(1.0), Some(0.5)];
