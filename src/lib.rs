@@ -1,5 +1,39 @@
 //! Exact checks of the theory of in-context temporal-difference learning.
+//!
+//! A linear Transformer with the parameters θ^TD runs TD learning in its forward pass. This crate
+//! evaluates the norm J of the expected training update (the NEU) at any parameters, and decides
+//! the claims that are made about it, in exact or certified arithmetic.
+//!
+//! ```
+//! use ictd::{Claim, DMatrix, Neu, Params, Rational, Search, Task, Verdict};
+//!
+//! // One state with reward 1 and γ = ½.
+//! let task = Task::new(Rational::new(1, 2), DMatrix::identity(1, 1), vec![1.into()])?;
+//! let td = Params::td(1)?;
+//!
+//! // J vanishes with depth, but it is not 0 at a fixed depth, and at first it even rises.
+//! let results = Neu::new(&td, [1, 2, 64]).exact(&task)?;
+//! assert_eq!(results[0].neu, Rational::new(5, 2));
+//! assert_eq!(results[1].neu, Rational::new(97, 32));
+//! assert!(results[2].neu < "1e-17".parse()?);
+//!
+//! // So "θ^TD minimises J at each fixed depth" has a counterexample.
+//! let report = Search::new(Claim::named("finite-depth-minimizer")?).run()?;
+//! assert_eq!(report.verdict(), Verdict::Refuted);
+//! # Ok::<(), ictd::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | state tasks | [`Task`], [`Family`], [`read_tasks`] |
+//! | state parameters | [`Params`], [`Construction`], [`read_params`] |
+//! | evaluate Δ, J and the value error | [`Neu`] |
+//! | decide a claim on many cases | [`Check`], [`Search`], [`Witness`] |
+//! | state a new claim | [`Claim::new`], [`Judge`], [`Finding`] |
+//!
+//! The default feature `cli` builds the `ictd` program. A library user can turn it off.
 
+// Without the program, the parts of the library that only it calls are unused.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod claim;
@@ -26,6 +60,7 @@ pub use claim::{Assumption, Case, Claim, Finding, Judge};
 #[doc(hidden)]
 pub use cli::run as run_program;
 pub use error::{Error, ErrorKind, Result};
+pub use files::{read_params, read_tasks, write_params};
 pub use model::{Construction, Free, Layer, Params};
 pub use nalgebra::DMatrix;
 pub use number::{Bounds, Rational};

@@ -56,6 +56,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    let inputs = args.params.iter().chain(&args.tasks).map(String::as_str).chain(args.task_options.inputs());
+    args.report.as_deref().map_or(Ok(()), |path| specs::check_output(path, inputs))?;
     let theta = args.params.as_deref().map(|spec| specs::theta(spec, &args.params_options)).transpose()?;
     let tasks =
         args.tasks.as_deref().map(|spec| specs::tasks::<Rational>(spec, &args.task_options)).transpose()?;

@@ -58,6 +58,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    let inputs = args.params.iter().chain(&args.rivals_on).map(String::as_str);
+    args.out.as_deref().map_or(Ok(()), |path| specs::check_output(path, inputs))?;
     let theta = args.params.as_deref().map(|spec| specs::theta(spec, &args.params_options)).transpose()?;
     let is_contested = args.claim.id == CONTESTED && args.without.is_empty() && theta.is_none();
     if args.rivals_on.is_some() && !is_contested {

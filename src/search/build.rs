@@ -52,6 +52,11 @@ impl<'a> Trial<'a> {
         self.own.as_ref()?.dimension().filter(|_| self.keeps(Assumption::OrthogonalFeatures))
     }
 
+    /// Whether a case may have any number of features.
+    pub fn leaves_dimension_open(&self) -> bool {
+        self.own.as_ref().and_then(Theta::dimension).is_none() && !self.keeps(Assumption::OrthogonalFeatures)
+    }
+
     /// The case that `draft` describes in full, if the claim speaks of it.
     pub fn drawn(&self, draft: &Draft) -> Result<Option<Case>> {
         let chain = self.chain(draft)?;

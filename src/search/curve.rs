@@ -7,9 +7,12 @@ use crate::update::{Loss, Neu};
 
 const DEPTHS: [usize; 6] = [1, 2, 4, 8, 16, 32];
 
+/// Depths, each with its J in words.
+type Points = Vec<(usize, String)>;
+
 /// J at each depth to three certain digits, under the loss that the witness's finding names.
 /// There is none for per-layer parameters, which have no other depth, or for masks.
-pub fn depth_curve(witness: &Witness) -> Result<Option<(Loss, Vec<(usize, String)>)>> {
+pub fn depth_curve(witness: &Witness) -> Result<Option<(Loss, Points)>> {
     let case = &witness.case;
     if !case.params.looped || case.params.attention != Attention::Plain {
         return Ok(None);

@@ -2,7 +2,7 @@
 
 use super::Witness;
 use super::build::Trial;
-use super::draft::Draft;
+use super::draft::{Draft, FEATURES};
 use super::sweep::sweep;
 use crate::error::Result;
 
@@ -43,6 +43,16 @@ pub(super) fn shrink(
     for depth in 1..witness.case.depth.min(FRESH_DEPTHS + 1) {
         if improve(&mut draft, &mut witness, FRESH_DRAFTS, &|index| Draft { states, depth, ..fresh(index) })?
         {
+            break;
+        }
+    }
+
+    let depth = draft.depth;
+    for dimension in
+        (1..witness.case.task.dimension().min(FEATURES + 1)).filter(|_| trial.leaves_dimension_open())
+    {
+        let narrower = |index: usize| Draft { states, depth, dimension, feature_kind: 2, ..fresh(index) };
+        if improve(&mut draft, &mut witness, FRESH_DRAFTS, &narrower)? {
             break;
         }
     }

@@ -21,17 +21,17 @@ use crate::settings::Settings;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Family {
-    pub(crate) shape: Shape,
-    pub(crate) states: usize,
-    pub(crate) discount: Rational,
-    pub(crate) features: FeatureKind,
-    pub(crate) query: QueryChoice,
-    pub(crate) seed: u64,
+    shape: Shape,
+    states: usize,
+    discount: Rational,
+    features: FeatureKind,
+    query: QueryChoice,
+    seed: u64,
 }
 
 /// Where a family's chains come from.
 #[derive(Clone, Debug)]
-pub enum Shape {
+enum Shape {
     Grid(Grid),
     /// The grid's tasks with these numbers.
     Classes(Grid, Arc<[usize]>),
@@ -40,7 +40,7 @@ pub enum Shape {
 
 /// A family's query distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum QueryChoice {
+enum QueryChoice {
     /// Several closed classes share the mass equally.
     Stationary,
     Uniform,

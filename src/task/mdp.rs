@@ -38,11 +38,6 @@ impl<T: Real> Mdp<T> {
         }))
     }
 
-    /// The number of deterministic policies; it saturates.
-    pub fn policies(&self) -> usize {
-        self.rewards.ncols().saturating_pow(self.rewards.nrows() as u32)
-    }
-
     /// The actions of deterministic policy number `index`.
     pub fn policy(&self, index: usize) -> Vec<usize> {
         super::grid::digits(index, self.rewards.ncols(), self.rewards.nrows())

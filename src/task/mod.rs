@@ -18,7 +18,6 @@ mod tests;
 pub(crate) use context::Columns;
 pub use context::Context;
 pub use family::Family;
-pub(crate) use family::{QueryChoice, Shape};
 pub(crate) use features::{FeatureKind, cayley, signed_permutations};
 pub(crate) use grid::Grid;
 pub(crate) use mdp::Mdp;

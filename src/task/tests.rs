@@ -103,7 +103,7 @@ fn a_policy_averages_transitions_and_rewards() {
         rewards: rows("1 2; 3 4"),
     };
     assert_eq!(mdp.under(&rows("1/4 3/4; 1 0")).unwrap(), chain("1/2", "1/4 3/4; 0 1", "7/4 3"));
-    assert_eq!((mdp.policies(), mdp.taking(&mdp.policy(2)).unwrap()), (4, chain("1/2", "1 0; 1 0", "1 4")));
+    assert_eq!(mdp.taking(&mdp.policy(2)).unwrap(), chain("1/2", "1 0; 1 0", "1 4"));
 }
 
 #[test]
