@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::archive::Archive;
 use super::format::Format;
-use super::{Array, Width, disk, json, prism};
+use super::{Array, Width, disk, json, json_array, prism};
 use crate::error::{Error, Result};
 use crate::number::Rational;
 
@@ -17,16 +17,16 @@ pub fn read_array(text: &str, width: Width) -> Result<Array<Rational>> {
         return from_file(Path::new(text), width).map_err(|error| error.at(text));
     }
     if text.trim_start().starts_with('[') {
-        return json::array(json::document(text)?, width);
+        return json_array::array(json::document(text)?, width);
     }
     let row = |row: &str| row.split(',').collect::<Value>();
     let rows = if text.contains(';') { text.split(';').map(row).collect() } else { row(text) };
-    json::array(json::document(&rows.to_string())?, width)
+    json_array::array(json::document(&rows.to_string())?, width)
 }
 
 fn from_file(path: &Path, width: Width) -> Result<Array<Rational>> {
     match Format::of(path)? {
-        Format::Json => json::array(json::document(&disk::text(path)?)?, width),
+        Format::Json => json_array::array(json::document(&disk::text(path)?)?, width),
         Format::StateRewards => prism::state_rewards(&disk::text(path)?),
         Format::Npy => {
             let bytes = disk::bytes(path)?;

@@ -26,6 +26,16 @@ pub enum Width {
 }
 
 impl Width {
+    /// The greatest length that [`check`](Self::check) passes.
+    pub(super) fn most(self) -> usize {
+        match self {
+            Self::States => limits::STATES,
+            Self::Features => limits::FEATURES,
+            Self::Embedding => 2 * limits::FEATURES + 1,
+            Self::Any => usize::MAX,
+        }
+    }
+
     pub(super) fn check(self, length: usize) -> Result<()> {
         let features =
             |count| limits::at_most(count, limits::FEATURES, "features", "project them onto fewer");

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::archive::Archive;
 use super::array::check_held;
 use super::params::assemble;
-use super::{Array, Selection, Width};
+use super::{Array, Selection, Width, tensor};
 use crate::error::{Error, Result};
+use crate::limits;
 use crate::model::Params;
 use crate::number::Rational;
 
@@ -20,7 +21,8 @@ pub(super) fn read(archive: &Archive<'_>, selection: &Selection) -> Result<Param
     archive.check_stamp("params")?;
     let stems = choose(archive, selection.prefix.as_deref())?;
     let pair = |stem: &str| {
-        let matrices = |letter: char| matrices(archive, &format!("{stem}{letter}"), selection.snapshot);
+        let matrices =
+            |letter: char| matrices(archive, &format!("{stem}{letter}"), selection.snapshot, stems.len());
         assemble(&matrices('P')?, &matrices('Q')?)
     };
     if let Some(stem) = stems.get(&None) {
@@ -40,7 +42,6 @@ pub(super) fn read(archive: &Archive<'_>, selection: &Selection) -> Result<Param
                 "{stem}P: it has several layers of its own; give one D×D matrix"
             )));
         }
-        check_held(stems.len().saturating_mul(params.entries().count()))?;
         layers.append(&mut params.layers);
     }
     Params::per_layer(layers)
@@ -87,7 +88,13 @@ fn numbered(prefix: &str) -> Option<(String, usize)> {
 }
 
 /// One D×D matrix or a stack of them, from the chosen snapshot if there are snapshots.
-fn matrices(archive: &Archive<'_>, name: &str, snapshot: Option<isize>) -> Result<Array<Rational>> {
+/// θ has `copies` such arrays in P, and as many in Q.
+fn matrices(
+    archive: &Archive<'_>,
+    name: &str,
+    snapshot: Option<isize>,
+    copies: usize,
+) -> Result<Array<Rational>> {
     let missing = || Error::input(format!("`{name}` is missing; give both P and Q{}", holds(archive)));
     let tensor = archive.tensor(name, Width::Embedding)?.ok_or_else(missing)?;
     let choose = |count: usize| {
@@ -99,11 +106,19 @@ fn matrices(archive: &Archive<'_>, name: &str, snapshot: Option<isize>) -> Resul
             ))
         })
     };
-    let array = || match (&tensor.shape[..], snapshot) {
-        (&[count, 1, _, _], _) => tensor.array(&[choose(count)?, 0]),
-        (&[count, _, _, _], _) | (&[count, _, _], Some(_)) => tensor.array(&[choose(count)?]),
-        (_, Some(_)) => Err(Error::input("it has no snapshots; leave out --snapshot")),
-        (_, None) => tensor.array(&[]),
+    let array = || {
+        let leading = match (&tensor.shape[..], snapshot) {
+            (&[count, 1, _, _], _) => vec![choose(count)?, 0],
+            (&[count, _, _, _], _) | (&[count, _, _], Some(_)) => vec![choose(count)?],
+            (_, Some(_)) => return Err(Error::input("it has no snapshots; leave out --snapshot")),
+            (_, None) => Vec::new(),
+        };
+        let shape = &tensor.shape[leading.len()..];
+        if let [layers, _, _] = *shape {
+            limits::at_most(layers, limits::DEPTH, "layers", "use fewer")?;
+        }
+        check_held(tensor::count(shape).saturating_mul(2 * copies))?;
+        tensor.array(&leading)
     };
     array().map_err(|error| error.at(name))
 }

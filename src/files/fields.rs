@@ -74,10 +74,10 @@ impl<T: Real> Fields<T> {
         Ok(Self {
             gamma: field("gamma", Width::Any, supplied.gamma.clone().map(Array::scalar).as_ref())?,
             transitions: field("transitions", Width::States, None)?,
-            rewards: field("rewards", Width::Any, supplied.rewards.as_ref())?,
+            rewards: field("rewards", Width::States, supplied.rewards.as_ref())?,
             features: field("features", Width::Features, supplied.features.as_ref())?,
             weight: field("weight", Width::Any, None)?,
-            policy: field("policy", Width::Any, supplied.policy.as_ref())?,
+            policy: field("policy", Width::States, supplied.policy.as_ref())?,
             query: match &supplied.query {
                 None => query()?.unwrap_or(Query::Stationary),
                 Some(Query::Stationary) => Query::Stationary,

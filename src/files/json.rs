@@ -1,19 +1,18 @@
-//! JSON objects and arrays, read without a tree in between so that every number keeps its text.
+//! JSON objects, read without a tree in between so that every number keeps its text.
 
 use std::fmt;
 
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::array::{Array, Width, check_held, number, position};
+use super::array::{Array, Width, check_held};
+use super::json_array::array;
 use super::stamp::{check_stamp, version};
 use crate::error::{Error, Result, suggest};
 use crate::number::Real;
 
-/// The deepest array that any key takes: snapshots × layers × D × D.
-const AXES: usize = 4;
-
-/// Checks the syntax and size of a whole file.
+/// Checks the syntax and size of a text that holds one array.
 pub(super) fn document(text: &str) -> Result<&RawValue> {
     check_count(text)?;
     serde_json::from_str(text).map_err(|error| syntax_error(text, &error))
@@ -60,19 +59,34 @@ fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
     Error::input(format!("not valid JSON: {error}{near}; {remedy}"))
 }
 
-/// The members of an object, in order.
-pub(super) struct Object<'a>(Vec<(String, &'a RawValue)>);
+/// The members of an object, in order and still unread.
+#[derive(Default)]
+pub(super) struct Object<'a> {
+    members: Vec<(String, &'a RawValue)>,
+    /// The list under `tasks`, or a bare list. It is most of a large file, so it is split at once.
+    pub tasks: Option<Vec<Object<'a>>>,
+}
 
 impl<'a> Object<'a> {
     /// `example` shows what the object should look like.
-    pub fn new(raw: &'a RawValue, example: &str) -> Result<Self> {
-        serde_json::from_str(raw.get())
-            .map_err(|_| Error::input(format!("expected an object such as {example}")))
+    pub fn parse(text: &'a str, example: &str) -> Result<Self> {
+        check_count(text)?;
+        serde_json::from_str(text).map_err(|error| {
+            if !error.is_data() {
+                return syntax_error(text, &error);
+            }
+            let (line, column) = (error.line(), error.column());
+            Error::input(format!("the value at line {line} column {column} is out of place; give {example}"))
+        })
     }
 
     /// The member `key`. A `null`, which is Python's `None`, counts as left out.
     pub fn get(&self, key: &str) -> Option<&'a RawValue> {
-        self.0.iter().find(|(name, _)| name == key).map(|(_, raw)| *raw).filter(|raw| raw.get() != "null")
+        self.members
+            .iter()
+            .find(|(name, _)| name == key)
+            .map(|(_, raw)| *raw)
+            .filter(|raw| raw.get() != "null")
     }
 
     /// The member `key` as serde reads it; `wanted` says what it should be.
@@ -89,12 +103,12 @@ impl<'a> Object<'a> {
     pub fn check(&self, kind: &str, known: &[&str]) -> Result<()> {
         let format: Option<String> = self.typed("format", "a string")?;
         check_stamp(kind, format.as_deref(), version(self.array("version", Width::Any)?)?)?;
-        for (index, (key, _)) in self.0.iter().enumerate() {
+        for (index, (key, _)) in self.members.iter().enumerate() {
             if !known.contains(&key.as_str()) && key != "format" && key != "version" {
                 let (shown, advice) = (key.escape_debug(), suggest(key, known.iter().copied()));
                 return Err(Error::input(format!("unknown key `{shown}`{advice}")));
             }
-            if self.0[..index].iter().any(|(earlier, _)| earlier == key) {
+            if self.members[..index].iter().any(|(earlier, _)| earlier == key) {
                 return Err(Error::input(format!("the key `{key}` is given twice; keep one")));
             }
         }
@@ -104,7 +118,7 @@ impl<'a> Object<'a> {
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
+        deserializer.deserialize_any(Self::default())
     }
 }
 
@@ -116,112 +130,19 @@ impl<'de> Visitor<'de> for Object<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> std::result::Result<Self, A::Error> {
-        while let Some(member) = members.next_entry()? {
-            self.0.push(member);
+        while let Some(key) = members.next_key::<String>()? {
+            let mut raw = RawValue::NULL;
+            if key == "tasks" {
+                self.tasks = members.next_value()?;
+            } else {
+                raw = members.next_value()?;
+            }
+            self.members.push((key, raw));
         }
         Ok(self)
     }
-}
 
-/// A number, or lists of them nested evenly.
-pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
-    let opening = raw.get().bytes().filter(|byte| !byte.is_ascii_whitespace());
-    let rank = opening.take_while(|byte| *byte == b'[').count();
-    if rank == 0 {
-        return leaf(raw).map(Array::scalar);
-    }
-    if rank > AXES {
-        return Err(Error::input(format!("its lists are nested {rank} deep; remove the outer ones")));
-    }
-    let mut reader = Reader {
-        rank,
-        width,
-        lengths: [None; AXES],
-        at: [0; AXES],
-        axis: 0,
-        entries: Vec::new(),
-        error: None,
-    };
-    match (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(raw.get())) {
-        Ok(()) => {
-            Ok(Array { shape: reader.lengths.into_iter().flatten().collect(), entries: reader.entries })
-        }
-        Err(_) => Err(reader.error.unwrap_or_else(|| {
-            Error::input(format!("{} is not a list, as the first is", position(&reader.at[..reader.axis])))
-        })),
-    }
-}
-
-fn leaf<T: Real>(raw: &RawValue) -> Result<T> {
-    match raw.get().as_bytes() {
-        [b'"', ..] => number(&serde_json::from_str::<String>(raw.get()).unwrap_or_default()),
-        [b'[', ..] => Err(Error::input("it is a list, but the first entry is a number; nest them evenly")),
-        [b'{', ..] => Err(Error::input("it is an object; give numbers in lists")),
-        _ => number(raw.get()),
-    }
-}
-
-/// Walks nested lists. serde's errors hold only text, so ours waits in `error`.
-struct Reader<T> {
-    rank: usize,
-    width: Width,
-    lengths: [Option<usize>; AXES],
-    at: [usize; AXES],
-    axis: usize,
-    entries: Vec<T>,
-    error: Option<Error>,
-}
-
-impl<T> Reader<T> {
-    fn keep<V, E: de::Error>(&mut self, result: Result<V>) -> std::result::Result<V, E> {
-        result.map_err(|error| E::custom(self.error.insert(error)))
-    }
-
-    fn close(&mut self, axis: usize) -> Result<()> {
-        let length = self.at[axis];
-        let first = *self.lengths[axis].get_or_insert(length);
-        if length != first {
-            let (this, other) = (position(&self.at[..axis]), position(&[0; AXES][..axis]));
-            return Err(Error::input(format!(
-                "{this} has {length} entries, but {other} has {first}; give them the same length"
-            )));
-        }
-        if axis + 1 == self.rank { self.width.check(length) } else { Ok(()) }
-    }
-}
-
-impl<'de, T: Real> DeserializeSeed<'de> for &mut Reader<T> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> std::result::Result<(), D::Error> {
-        deserializer.deserialize_seq(self)
-    }
-}
-
-impl<'de, T: Real> Visitor<'de> for &mut Reader<T> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<(), A::Error> {
-        let axis = self.axis;
-        (self.at[axis], self.axis) = (0, axis + 1);
-        if self.axis == self.rank {
-            while let Some(raw) = items.next_element()? {
-                let entry = leaf(raw).map_err(|error| error.at(position(&self.at[..self.rank])));
-                let entry = self.keep(entry)?;
-                self.entries.push(entry);
-                self.at[axis] += 1;
-            }
-        } else {
-            while items.next_element_seed(&mut *self)?.is_some() {
-                self.at[axis] += 1;
-            }
-        }
-        self.axis = axis;
-        let closed = self.close(axis);
-        self.keep(closed)
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> std::result::Result<Self, A::Error> {
+        Ok(Self { tasks: Deserialize::deserialize(SeqAccessDeserializer::new(items)).map(Some)?, ..self })
     }
 }

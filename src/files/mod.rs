@@ -12,6 +12,7 @@ mod format;
 #[cfg(test)]
 mod fuzz;
 mod json;
+mod json_array;
 mod json_out;
 mod npz_out;
 mod params;

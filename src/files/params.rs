@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::archive::Archive;
 use super::format::{Format, is_npz};
-use super::json::{self, Object};
+use super::json::Object;
 use super::json_out::{exact_number, rows, write_input};
 use super::npz_out::{check_finite, write_npz};
 use super::{Array, Width, checkpoint, disk, json_text, stamp};
@@ -39,7 +39,7 @@ pub fn read_selected_params(path: &Path, selection: &Selection) -> Result<Params
         Format::Json if selection.snapshot.is_some() || selection.prefix.is_some() => {
             Err(Error::input("a JSON file holds one θ; leave out --snapshot and --prefix"))
         }
-        Format::Json => params_from_json(json::document(&disk::text(path)?)?),
+        Format::Json => from_text(&disk::text(path)?),
         format @ (Format::Npz | Format::Safetensors) => {
             checkpoint::read(&Archive::new(&disk::bytes(path)?, format, "")?, selection)
         }
@@ -105,7 +105,11 @@ fn with_attention<T>(params: &Params<T>, mut body: Value) -> Value {
 
 /// The inverse of [`params_to_json`].
 pub fn params_from_json(raw: &RawValue) -> Result<Params> {
-    let object = Object::new(raw, r#"{"P": [[…], …], "Q": [[…], …]}"#)?;
+    from_text(raw.get())
+}
+
+fn from_text(text: &str) -> Result<Params> {
+    let object = Object::parse(text, r#"an object {"P": [[…], …], "Q": [[…], …]}"#)?;
     object.check("params", &["P", "Q", "attention", "lambda"])?;
     let matrices = |key: &str| {
         let missing = || Error::input(format!("`{key}` is missing; give both P and Q"));

@@ -18,40 +18,34 @@ use crate::limits;
 use crate::number::{Rational, Real};
 use crate::task::{Task, Tasks};
 
-const EXAMPLE: &str = r#"{"gamma": 0.9, "transitions": [[…], …], "rewards": […]}"#;
+const EXAMPLE: &str = r#"a task {"gamma": 0.9, "transitions": [[…], …], "rewards": […]}, or {"tasks": […]} with a list of them"#;
 
 /// The tasks of a file, still unread: one task, `{"tasks": […]}`, or the bare list.
-pub(super) fn items(document: &RawValue) -> Result<Vec<&RawValue>> {
-    let items = if document.get().starts_with('[') {
-        serde_json::from_str(document.get()).unwrap_or_default()
-    } else {
-        let object = Object::new(document, EXAMPLE)?;
-        let Some(items) = object.typed::<Vec<_>>("tasks", "a list of tasks")? else {
-            object.check("tasks", &[&KEYS[..], &["tasks"]].concat())?;
-            return Ok(vec![document]);
-        };
-        object.check("tasks", &["tasks"])?;
-        items
+pub(super) fn items(text: &str) -> Result<Vec<Object<'_>>> {
+    let mut object = Object::parse(text, EXAMPLE)?;
+    let Some(items) = object.tasks.take() else {
+        object.check("tasks", &[&KEYS[..], &["tasks"]].concat())?;
+        return Ok(vec![object]);
     };
+    object.check("tasks", &["tasks"])?;
     if items.is_empty() {
         return Err(Error::input("the list of tasks is empty; give at least one"));
     }
     Ok(items)
 }
 
-pub(super) fn fields<T: Real>(raw: &RawValue, supplied: &Supplied) -> Result<Fields<T>> {
-    let object = Object::new(raw, EXAMPLE)?;
+pub(super) fn fields<T: Real>(object: &Object<'_>, supplied: &Supplied) -> Result<Fields<T>> {
     object.check("tasks", &KEYS)?;
     let query = || match object.get("query").map(|raw| serde_json::from_str::<String>(raw.get())) {
         Some(Ok(name)) => Query::named(&name).map(Some),
-        _ => Ok(object.array("query", Width::Any)?.map(Query::Given)),
+        _ => Ok(object.array("query", Width::States)?.map(Query::Given)),
     };
     Fields::gather(supplied, query, |key, width| object.array(key, width))
 }
 
 /// The inverse of [`task_to_json`].
 pub fn task_from_json(raw: &RawValue) -> Result<Task> {
-    match fields(raw, &Supplied::default())?.build()?.0 {
+    match fields(&Object::parse(raw.get(), "a task")?, &Supplied::default())?.build()?.0 {
         Entry::One(task) => Ok(task),
         Entry::Policies(_) => Err(Error::input("one task is needed here; give the MDP a `policy`")),
     }

@@ -9,7 +9,7 @@ use super::array::check_held;
 use super::entry::Entry;
 use super::fields::{Fields, KEYS};
 use super::format::Format;
-use super::{Query, Supplied, Width, disk, json, prism, task_json};
+use super::{Query, Supplied, Width, disk, prism, task_json};
 use crate::error::{Error, Result, suggest};
 use crate::limits;
 use crate::number::{Rational, Real};
@@ -166,9 +166,9 @@ fn stored_fields<T: Real>(bytes: &[u8], format: Format, supplied: &Supplied) -> 
 }
 
 fn read_json<T: Real>(text: &str, supplied: &Supplied) -> Result<Vec<(Entry<T>, usize)>> {
-    let items = task_json::items(json::document(text)?)?;
-    in_order(items.par_iter().enumerate().map(|(index, raw)| {
-        let entry = build(|| task_json::fields(raw, supplied), || task_json::fields(raw, supplied));
+    let items = task_json::items(text)?;
+    in_order(items.par_iter().enumerate().map(|(index, item)| {
+        let entry = build(|| task_json::fields(item, supplied), || task_json::fields(item, supplied));
         entry.map_err(|error| if items.len() > 1 { error.at(format!("task {index}")) } else { error })
     }))
 }

@@ -78,7 +78,8 @@ fn a_bad_task_is_refused_in_the_same_words_in_every_arithmetic() {
         (format!("```json\n{CHAIN}\n```"), &["Markdown fence"]),
         (String::new(), &["empty"]),
         (r#"{"tasks": []}"#.into(), &["list of tasks is empty"]),
-        (format!("[{CHAIN}, {}, 3]", edited("0.5", "2")), &["task 1: gamma is 2"]),
+        (format!("[{CHAIN}, {}, {{}}]", edited("0.5", "2")), &["task 1: gamma is 2"]),
+        (format!("[{CHAIN},\n3]"), &["line 2", "give a task"]),
     ];
     for (text, parts) in cases {
         let folder = Folder::with("t.json", text);

@@ -1,0 +1,120 @@
+//! Nested JSON lists, read straight into the number type that is wanted.
+
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::array::{Array, Width, number, position};
+use crate::error::{Error, Result};
+use crate::number::Real;
+
+/// One more than any key takes, so that a list too many is refused by its shape.
+const AXES: usize = 4;
+
+/// A number, or lists of them nested evenly.
+pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
+    let opening = raw.get().bytes().filter(|byte| !byte.is_ascii_whitespace());
+    let rank = opening.take_while(|byte| *byte == b'[').count();
+    if rank == 0 {
+        return leaf(raw).map(Array::scalar);
+    }
+    if rank > AXES {
+        return Err(Error::input(format!("its lists are nested {rank} deep; remove the outer ones")));
+    }
+    let mut reader = Reader {
+        rank,
+        width,
+        lengths: [None; AXES],
+        at: [0; AXES],
+        axis: 0,
+        entries: Vec::new(),
+        error: None,
+    };
+    match (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(raw.get())) {
+        Ok(()) => {
+            Ok(Array { shape: reader.lengths.into_iter().flatten().collect(), entries: reader.entries })
+        }
+        Err(_) => Err(reader.error.unwrap_or_else(|| {
+            Error::input(format!("{} is not a list, as the first is", position(&reader.at[..reader.axis])))
+        })),
+    }
+}
+
+fn leaf<T: Real>(raw: &RawValue) -> Result<T> {
+    match raw.get().as_bytes() {
+        [digit @ b'0'..=b'9'] => Ok(T::whole((digit - b'0').into())),
+        [b'"', ..] => number(&serde_json::from_str::<String>(raw.get()).unwrap_or_default()),
+        [b'[', ..] => Err(Error::input("it is a list, but the first entry is a number; nest them evenly")),
+        [b'{', ..] => Err(Error::input("it is an object; give numbers in lists")),
+        _ => number(raw.get()),
+    }
+}
+
+/// Walks nested lists. serde's errors hold only text, so ours waits in `error`.
+struct Reader<T> {
+    rank: usize,
+    width: Width,
+    lengths: [Option<usize>; AXES],
+    at: [usize; AXES],
+    axis: usize,
+    entries: Vec<T>,
+    error: Option<Error>,
+}
+
+impl<T> Reader<T> {
+    fn keep<V, E: de::Error>(&mut self, result: Result<V>) -> std::result::Result<V, E> {
+        result.map_err(|error| E::custom(self.error.insert(error)))
+    }
+
+    fn close(&mut self, axis: usize) -> Result<()> {
+        let length = self.at[axis];
+        let first = *self.lengths[axis].get_or_insert(length);
+        if length != first {
+            let (this, other) = (position(&self.at[..axis]), position(&[0; AXES][..axis]));
+            return Err(Error::input(format!(
+                "{this} has {length} entries, but {other} has {first}; give them the same length"
+            )));
+        }
+        if axis + 1 == self.rank { self.width.check(length) } else { Ok(()) }
+    }
+}
+
+impl<'de, T: Real> DeserializeSeed<'de> for &mut Reader<T> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> std::result::Result<(), D::Error> {
+        deserializer.deserialize_seq(self)
+    }
+}
+
+impl<'de, T: Real> Visitor<'de> for &mut Reader<T> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<(), A::Error> {
+        let axis = self.axis;
+        (self.at[axis], self.axis) = (0, axis + 1);
+        if self.axis == self.rank {
+            while let Some(raw) = items.next_element()? {
+                // Past its limit a row is only counted, so that the refusal can give its length.
+                if self.at[axis] < self.width.most() {
+                    let entry = leaf(raw).map_err(|error| error.at(position(&self.at[..self.rank])));
+                    let entry = self.keep(entry)?;
+                    self.entries.push(entry);
+                }
+                self.at[axis] += 1;
+            }
+        } else {
+            while items.next_element_seed(&mut *self)?.is_some() {
+                self.at[axis] += 1;
+            }
+        }
+        self.axis = axis;
+        let closed = self.close(axis);
+        self.keep(closed)
+    }
+}
