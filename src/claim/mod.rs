@@ -24,6 +24,7 @@ pub(crate) use judge::{Method, decide};
 pub(crate) use subject::{Subject, invariant_layer};
 
 use crate::error::{Error, Result, suggest};
+use crate::task::Context;
 
 /// A statement about every case that meets some assumptions.
 #[derive(Clone, Copy, Debug)]
@@ -128,6 +129,13 @@ impl Claim {
     pub(crate) fn admits(&self, case: &Case, without: &[Assumption], own_params: bool) -> Result<(), String> {
         if !own_params && !self.subject.recognises(case) {
             return Err(format!("the parameters are not {}", self.subject.description()));
+        }
+        if case.symmetric && !self.assumptions.contains(&Assumption::SymmetricTasks) {
+            return Err("the claim is about a single task, not its signed permutations".into());
+        }
+        if self.subject.needs_order() && matches!(case.context, Context::Model | Context::InfiniteTrajectory)
+        {
+            return Err("the claim is about the transitions of a trajectory, in order".into());
         }
         if self.depths == Depths::Two && case.depth != 2 {
             return Err("the depth is not 2".into());

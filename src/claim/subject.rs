@@ -33,10 +33,15 @@ impl Subject {
         }
     }
 
+    /// Whether its masks make the order of the columns matter.
+    pub fn needs_order(self) -> bool {
+        matches!(self, Self::TdLambda | Self::AverageReward)
+    }
+
     /// Whether `attention` is the masks and heads of this subject.
     pub fn uses(self, attention: &Attention) -> bool {
         match attention {
-            Attention::Plain => !matches!(self, Self::TdLambda | Self::AverageReward),
+            Attention::Plain => !self.needs_order(),
             Attention::Trace(_) => self == Self::TdLambda,
             Attention::AverageReward => self == Self::AverageReward,
         }

@@ -327,6 +327,31 @@ fn a_subject_recognises_its_construction_alone() {
     );
 }
 
+/// Each of these would "refute" a true theorem if a hand-made witness could pass it off as a case.
+#[test]
+fn a_claim_admits_no_case_outside_its_statement() {
+    let admits = |id: &str, case: &Case| Claim::named(id).unwrap().admits(case, &[], false).is_ok();
+    let fixed =
+        Case { context: Context::InfiniteTrajectory, ..one_state(1).with_params(named("td:step=2", 1)) };
+    assert!(
+        admits("td-fixed-point", &fixed) && !admits("td-fixed-point", &Case { symmetric: true, ..fixed })
+    );
+    for spec in ["td-lambda", "average-reward"] {
+        let (id, case) = (format!("forward-{spec}"), general(named(spec, 2)));
+        assert!(admits(&id, &case) && !admits(&id, &Case { context: Context::InfiniteTrajectory, ..case }));
+    }
+}
+
+#[test]
+fn the_catalogue_has_thirteen_theorems_and_names_their_proofs() {
+    let expected: Vec<bool> = Claim::all().iter().map(|claim| claim.is_theorem).collect();
+    assert_eq!(expected, [vec![true; 13], vec![false; 5]].concat());
+    let claim = Claim::named("neu-decreases-with-depth").unwrap();
+    assert_eq!((claim.id(), claim.assumptions()), ("neu-decreases-with-depth", Assumption::STANDARD));
+    assert_eq!(claim.statement(), "One more layer never raises θ^TD's J^TD.");
+    assert_eq!(claim.proof.unwrap().theorem, "Ictd.not_neu_decreases_with_depth");
+}
+
 #[test]
 fn one_layer_reaches_the_fixed_point_for_td_but_not_for_mc() {
     let task = general(named("td", 2)).task;

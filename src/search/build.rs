@@ -155,13 +155,12 @@ impl<'a> Trial<'a> {
     }
 
     fn context(&self, states: usize, draft: &Draft) -> Context {
-        let is_ordered = matches!(self.claim.subject, Subject::TdLambda | Subject::AverageReward);
         // Sampled trajectories multiply the cost of a case, so they are short where it is large.
         let longest = if self.keeps(Assumption::SymmetricTasks) || states > STATES { 1 } else { 6 - states };
         match draft.context_kind {
             _ if self.keeps(Assumption::ModelContext) => Context::Model,
             _ if self.keeps(Assumption::InfiniteTrajectory) => Context::InfiniteTrajectory,
-            kind if kind == 3 || is_ordered => {
+            kind if kind == 3 || self.claim.subject.needs_order() => {
                 Context::Path(draft.path[..=draft.length].iter().map(|state| state % states).collect())
             }
             0 => Context::Model,

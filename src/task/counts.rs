@@ -61,11 +61,12 @@ fn counting(table: &Table, from: u16, to: u16) -> Table {
 }
 
 /// The number of walks after `length` steps if it goes on growing by as much a step as over the
-/// second half so far. A thousand walks are past the transient in which growth can still stop.
+/// second half so far. Growth can stop, as in an episodic chain, so the first cheap steps are not
+/// extrapolated.
 fn projected(sizes: &[usize], length: usize) -> usize {
     let done = sizes.len() - 1;
     let (now, half) = (sizes[done], done / 2);
-    if now < 1_000 || done < 4 {
+    if sizes.iter().sum::<usize>() < limits::COUNT_TABLES / 2 || done < 4 {
         now
     } else {
         now + now.saturating_sub(sizes[half]) * (length - done) / (done - half)
