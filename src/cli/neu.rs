@@ -67,17 +67,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     match args.arith {
-        Arith::Certified => args.evaluate(|neu, tasks| neu.certified(tasks, args.digits)),
-        Arith::Exact => args.evaluate(|neu, tasks| neu.exact(tasks)),
-        Arith::F64 => args.evaluate(|neu, tasks| neu.uncertified(tasks)),
+        Arith::Certified => {
+            args.evaluate(|neu, tasks| neu.certified(tasks, args.digits), |tasks| Some(tasks))
+        }
+        Arith::Exact => args.evaluate(|neu, tasks| neu.exact(tasks), |tasks| Some(tasks)),
+        Arith::F64 => args.evaluate(|neu, tasks| neu.uncertified(tasks), |_| None),
     }?;
     Ok(Status::AsExpected)
 }
 
 impl Args {
+    /// `exact` hands the tasks on to the plot if they are fractions already.
     fn evaluate<T: Real, R: Shown>(
         &self,
         method: impl FnOnce(&Neu<'_>, &dyn Tasks<T>) -> Result<Vec<Evaluation<R>>>,
+        exact: fn(&dyn Tasks<T>) -> Option<&dyn Tasks>,
     ) -> Result<()> {
         let theta = specs::theta(&self.params, &self.params_options)?;
         let tasks = specs::tasks::<T>(&self.tasks, &self.task_options)?;
@@ -92,7 +96,7 @@ impl Args {
         let deepest = depths.iter().copied().max().unwrap_or(0);
         let params = theta.fitted(tasks.task(0)?.dimension(), deepest).map_err(misfit)?;
 
-        let hint = if self.arith == Arith::F64 { "" } else { "; `--arith f64` is faster, but uncertified" };
+        let hint = if self.arith == Arith::F64 { "" } else { "; `--arith f64` is faster" };
         let (bar, done) = (output::progress(tasks.count(), format!("tasks{hint}")), AtomicUsize::new(0));
         bar.enable_steady_tick(Duration::from_millis(250));
         // Certified arithmetic goes round again whenever it raises the precision.
@@ -112,7 +116,7 @@ impl Args {
         } else {
             output::print(self.table(tasks.count(), &results))?;
         }
-        self.save(&params, &results)
+        self.save(&params, exact(&*tasks), &results)
     }
 
     fn json<R: Shown>(&self, result: &Evaluation<R>) -> Value {

@@ -91,6 +91,15 @@ pub enum Source<T> {
     Family(Family),
 }
 
+impl<T: Real> Source<T> {
+    pub fn tasks(&self) -> &dyn Tasks<T> {
+        match self {
+            Self::File(file) => file,
+            Self::Family(family) => family,
+        }
+    }
+}
+
 /// The parameters that `spec` names: a file or a construction.
 pub fn theta(spec: &str, options: &ParamsOptions) -> Result<Theta> {
     let Some(path) = file(spec, &Construction::NAMES, "construction")? else {

@@ -12,7 +12,7 @@ use super::specs::{self, Source, TaskOptions};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::number::{Bounds, Enclosure, Field, Rational};
-use crate::task::{Task, Tasks};
+use crate::task::Task;
 use crate::update::precisions;
 
 const EXAMPLES: &str = "Families: grid, mdp-grid, boyan, dense, episodic.
@@ -55,10 +55,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let source = specs::source::<Rational>(&args.spec, &args.options)?;
-    let (tasks, file): (&dyn Tasks, _) = match &source {
-        Source::File(file) => (file, Some(file)),
-        Source::Family(family) => (family, None),
-    };
+    let (tasks, file) = (source.tasks(), if let Source::File(file) = &source { Some(file) } else { None });
     file.and_then(|file| file.rescaling()).inspect(|warning| output::warn(warning));
     let count = format!("{} task{}", tasks.count(), if tasks.count() == 1 { "" } else { "s" });
     if let Some(out) = &args.out {

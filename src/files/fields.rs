@@ -25,6 +25,7 @@ pub enum Query<T> {
 impl<T> Query<T> {
     /// The query with this name.
     pub fn named(name: &str) -> Result<Self> {
+        let name = &*name.trim().to_lowercase();
         match (name, name.strip_prefix("state:").map(str::parse)) {
             ("stationary", _) => Ok(Self::Stationary),
             ("uniform", _) => Ok(Self::Uniform),

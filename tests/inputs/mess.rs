@@ -25,7 +25,7 @@ fn harmless_differences_give_the_clean_result() {
         edited("[1, 2]", "[[1], [2]]"),
         edited("[1, 2]", r#"[["1.0", " 4\/2 "]]"#),
         edited(ROWS, r#"[["1/2", 5e-1], [".25", 7.500000000000000000E-01]]"#),
-        with_key(r#""features": null, "query": "stationary", "weight": 4"#),
+        with_key(r#""features": null, "query": " Stationary", "weight": 4"#),
     ];
     for arith in ["exact", "f64"] {
         let clean = Folder::with("t.json", CHAIN).succeeds(&format!("{NEU} {arith}")).stdout;

@@ -93,7 +93,7 @@ fn what_npz_cannot_hold_is_said() {
 #[test]
 fn the_plot_has_the_bound_only_where_it_applies() {
     let folder = Folder::with("t.json", CHAIN);
-    for (params, has_bound) in [("td", true), ("td:step=1/2", false)] {
+    for (params, has_bound) in [("td", true), ("td --arith f64", true), ("td:step=1/2", false)] {
         folder.succeeds(&format!("neu --params {params} --tasks t.json --depth 1..20 --plot j.svg"));
         let svg = folder.read("j.svg");
         assert!(svg.contains("MSVE") && svg.contains("bound on J") == has_bound, "{params}");

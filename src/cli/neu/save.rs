@@ -7,12 +7,12 @@ use serde_json::{Value, json};
 use super::Args;
 use crate::claim::mixture_bounds;
 use crate::cli::output::{Arith, Shown};
-use crate::cli::specs::{self, Source};
+use crate::cli::specs;
 use crate::error::{Error, Result};
 use crate::files::{is_npz, json_text, stamp, write_atomic, write_npz};
 use crate::model::Params;
-use crate::number::Rational;
 use crate::report::{DepthPoint, depth_plot, uncertified_depth_plot};
+use crate::task::Tasks;
 use crate::update::Evaluation;
 
 #[derive(clap::Args)]
@@ -52,10 +52,15 @@ impl Args {
         Ok(())
     }
 
-    pub(super) fn save<R: Shown>(&self, params: &Params, results: &[Evaluation<R>]) -> Result<()> {
+    pub(super) fn save<R: Shown>(
+        &self,
+        params: &Params,
+        tasks: Option<&dyn Tasks>,
+        results: &[Evaluation<R>],
+    ) -> Result<()> {
         let Destinations { csv, plot, update } = &self.destinations;
         csv.iter().try_for_each(|path| write_atomic(path, &self.csv(results)))?;
-        plot.iter().try_for_each(|path| write_atomic(path, self.plot(params, results)?.as_bytes()))?;
+        plot.iter().try_for_each(|path| write_atomic(path, self.plot(params, tasks, results)?.as_bytes()))?;
         update.iter().try_for_each(|path| self.save_update(path, &results[0]))
     }
 
@@ -92,12 +97,17 @@ impl Args {
         writer.into_inner().expect("memory takes any bytes")
     }
 
-    fn plot<R: Shown>(&self, params: &Params, results: &[Evaluation<R>]) -> Result<String> {
+    fn plot<R: Shown>(
+        &self,
+        params: &Params,
+        tasks: Option<&dyn Tasks>,
+        results: &[Evaluation<R>],
+    ) -> Result<String> {
         let depths: Vec<usize> = results.iter().map(|result| result.depth).collect();
-        let bounds = match specs::source::<Rational>(&self.tasks, &self.task_options)? {
-            Source::File(file) => mixture_bounds(params, &file, &self.context, self.loss, &depths),
-            Source::Family(family) => mixture_bounds(params, &family, &self.context, self.loss, &depths),
-        }?;
+        let bound = |tasks: &dyn Tasks| mixture_bounds(params, tasks, &self.context, self.loss, &depths);
+        // Whether the theorem applies is an exact question, even about a curve of floats.
+        let bounds =
+            tasks.map_or_else(|| bound(specs::source(&self.tasks, &self.task_options)?.tasks()), bound)?;
         let point = |(index, result): (usize, &Evaluation<R>)| DepthPoint {
             depth: result.depth,
             log10_neu: result.neu.middle().log10(),
