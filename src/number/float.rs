@@ -5,7 +5,7 @@
 use num_traits::{One, Zero};
 
 use super::text::Written;
-use super::{Field, Mode, Operand, Rational, Real, Ring, tiles};
+use super::{Field, Kernel, Mode, Operand, Rational, Real, Ring, tiles};
 use crate::error::Result;
 
 impl Ring for f64 {
@@ -25,7 +25,7 @@ impl Ring for f64 {
     }
 
     fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
-        tiles::multiply_floats(out, a, b, mode);
+        tiles::by_layout(out, &a, &b, mode);
     }
 }
 
@@ -90,6 +90,8 @@ impl Lanes {
 }
 
 impl Ring for Lanes {
+    const IS_VECTOR: bool = true;
+
     #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
         let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
@@ -108,7 +110,24 @@ impl Ring for Lanes {
     }
 
     fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
-        tiles::multiply_lanes(out, a, b, mode);
+        tiles::multiply_lanes(out, &a, &b, mode);
+    }
+
+    /// `pulp` compiles the kernel for the baseline instruction set and for AVX2, and picks at run time.
+    #[inline(always)]
+    fn vectorised(kernel: impl Kernel) {
+        pulp::Arch::new().dispatch(Dispatched(kernel));
+    }
+}
+
+struct Dispatched<K>(K);
+
+impl<K: Kernel> pulp::WithSimd for Dispatched<K> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: pulp::Simd>(self, _: S) {
+        self.0.run();
     }
 }
 

@@ -77,6 +77,9 @@ use crate::error::Result;
 pub trait Ring:
     Scalar + Zero + One + Neg<Output = Self> + ClosedAddAssign + ClosedSubAssign + ClosedMulAssign
 {
+    /// Whether a number is one vector register.
+    const IS_VECTOR: bool = false;
+
     /// `self + other`.
     fn plus(&self, other: &Self) -> Self;
 
@@ -107,6 +110,17 @@ pub trait Ring:
     fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
         product::skipping_zeros(out, a, b, mode);
     }
+
+    /// Runs `kernel` with the best instructions that the processor has for this type.
+    fn vectorised(kernel: impl Kernel) {
+        kernel.run();
+    }
+}
+
+/// A computation that can be compiled for several instruction sets. Unlike a closure it can be
+/// marked `#[inline(always)]`, as it and all that it calls must be.
+pub trait Kernel {
+    fn run(self);
 }
 
 /// Numbers that also divide: enough to solve a task.

@@ -1,34 +1,74 @@
 //! The matrix product for floats: 3×3 tiles of the result, summed in registers.
 //!
-//! The loops are plain Rust. `pulp` compiles them once for the baseline instruction set and once
-//! for AVX2, and picks at run time, which is why everything below the entry points is inlined.
+//! The loops are plain Rust, and all inlined so that each [`Kernel`] has its own copy of them.
 
-use super::{Lanes, Mode, Operand, Ring};
+use super::{Kernel, Lanes, Mode, Operand, Ring};
 
 const TILE: usize = 3;
 
-pub(super) fn multiply_floats(out: &mut [f64], a: Operand<'_, f64>, b: Operand<'_, f64>, mode: Mode) {
-    by_layout(out, &a, &b, mode);
+/// In products this small the loop bounds cost as much as the arithmetic. So the shapes that a
+/// layer has under the `model` context, for 3 to 5 states, get a copy with constant bounds.
+pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Operand<'_, Lanes>, mode: Mode) {
+    macro_rules! with_shapes {
+        ($($size:literal $states:literal),*) => {
+            with_shapes!(@list $(
+                ($size $size $states false false) ($size $size $states true false) ($states $size $states true false)
+                ($size $states $states false false) ($size $states $states false true) ($size $states $size false true)
+                ($size $size 1 false false) ($size $size 1 true false) ($states $size 1 true false)
+                ($size $states 1 false false) ($size 1 $size false true) ($size 1 $states false true)
+            )*)
+        };
+        (@list $(($rows:literal $inner:literal $columns:literal $a:literal $b:literal))*) => {
+            match (a.rows, a.columns, b.columns, a.transposed, b.transposed) {
+                $(($rows, $inner, $columns, $a, $b) if mode != Mode::Symmetric => {
+                    Lanes::vectorised(Fixed::<$rows, $inner, $columns, $a, $b> { out, a: a.data, b: b.data, adds: mode == Mode::Add })
+                })*
+                _ => Lanes::vectorised(AnyShape { out, a, b, mode }),
+            }
+        };
+    }
+    with_shapes!(7 3, 9 4, 11 5);
 }
 
-pub(super) fn multiply_lanes(out: &mut [Lanes], a: Operand<'_, Lanes>, b: Operand<'_, Lanes>, mode: Mode) {
-    pulp::Arch::new().dispatch(Product { out, a, b, mode });
-}
-
-/// A product waiting for its instruction set. A closure would not be inlined into it.
-struct Product<'a> {
+struct AnyShape<'a> {
     out: &'a mut [Lanes],
-    a: Operand<'a, Lanes>,
-    b: Operand<'a, Lanes>,
+    a: &'a Operand<'a, Lanes>,
+    b: &'a Operand<'a, Lanes>,
     mode: Mode,
 }
 
-impl pulp::WithSimd for Product<'_> {
-    type Output = ();
-
+impl Kernel for AnyShape<'_> {
     #[inline(always)]
-    fn with_simd<S: pulp::Simd>(self, _: S) {
-        by_layout(self.out, &self.a, &self.b, self.mode);
+    fn run(self) {
+        by_layout(self.out, self.a, self.b, self.mode);
+    }
+}
+
+/// An M×K matrix times a K×N one; `A` and `B` say whether they are read transposed.
+struct Fixed<'a, const M: usize, const K: usize, const N: usize, const A: bool, const B: bool> {
+    out: &'a mut [Lanes],
+    a: &'a [Lanes],
+    b: &'a [Lanes],
+    adds: bool,
+}
+
+impl<const M: usize, const K: usize, const N: usize, const A: bool, const B: bool> Kernel
+    for Fixed<'_, M, K, N, A, B>
+{
+    /// A whole column of the result fits in registers.
+    #[inline(always)]
+    fn run(self) {
+        let (a, b) = (&self.a[..M * K], &self.b[..K * N]);
+        for (column, out) in self.out.as_chunks_mut::<M>().0[..N].iter_mut().enumerate() {
+            let mut sums = if self.adds { *out } else { [Lanes::splat(0.0); M] };
+            for inner in 0..K {
+                let right = &b[if B { inner * N + column } else { column * K + inner }];
+                for (row, sum) in sums.iter_mut().enumerate() {
+                    sum.add_times(&a[if A { row * K + inner } else { inner * M + row }], right);
+                }
+            }
+            *out = sums;
+        }
     }
 }
 

@@ -11,6 +11,7 @@ mod neu;
 mod report;
 #[cfg(test)]
 mod tests;
+mod unformed;
 
 pub(crate) use certified::precisions;
 pub(crate) use literal::{Literal, literal_contexts};

@@ -14,6 +14,7 @@
 
 use nalgebra::DMatrix;
 
+use super::unformed::Chain;
 use super::{columns, gram};
 use crate::error::Result;
 use crate::limits;
@@ -45,6 +46,8 @@ pub struct Network<T> {
     vector: DMatrix<T>,
     inner: DMatrix<T>,
     bits: usize,
+    /// Present while the run is one that needs no stage but the first.
+    chain: Option<Chain<T>>,
 }
 
 fn empty<T: Ring, const N: usize>() -> [DMatrix<T>; N] {
@@ -64,7 +67,16 @@ impl<T: Ring> Network<T> {
     /// A network whose exact numbers may grow to `bits` bits.
     pub fn new(bits: usize) -> Self {
         let [adjoint, vector, inner] = empty();
-        Self { stages: Vec::new(), weights: None, adjoint, scratch: empty(), vector, inner, bits }
+        Self {
+            stages: Vec::new(),
+            weights: None,
+            adjoint,
+            scratch: empty(),
+            vector,
+            inner,
+            bits,
+            chain: None,
+        }
     }
 
     /// Runs `depth` layers on a context. Thin contexts are cheaper as columns than as G.
@@ -103,6 +115,11 @@ impl<T: Ring> Network<T> {
 
     /// The last layer acts on the query alone, so its output state is never formed.
     fn forward(&mut self, params: &Params<T>, depth: usize) -> Result<()> {
+        if self.weights.is_none() && Chain::<T>::suits(self.stages[0].state.nrows(), depth) {
+            self.chain.get_or_insert_with(|| Chain::new(depth));
+            return Ok(());
+        }
+        self.chain = None;
         let mut budget = Budget::new(self.bits, depth);
         budget.watch(self.stages[0].state.as_slice())?;
         for layer in 1..depth {
@@ -120,6 +137,16 @@ impl<T: Ring> Network<T> {
     /// The weights w, d×1, with TF(s) = φ(s)·w after the first `depth` layers of the last run.
     pub fn value_weights(&mut self, params: &Params<T>, depth: usize) -> DMatrix<T> {
         let dimension = params.dimension();
+        if let Some(chain) = &mut self.chain {
+            if chain.depth != depth {
+                *chain = Chain::new(depth);
+            }
+            return DMatrix::from_vec(
+                dimension,
+                1,
+                chain.readout(params, &self.stages[0].state)[..dimension].to_vec(),
+            );
+        }
         self.vector = DMatrix::zeros(2 * dimension + 1, 1);
         self.vector[2 * dimension] = -T::one();
         for (index, stage) in self.stages[..depth].iter_mut().enumerate().rev() {
@@ -141,6 +168,9 @@ impl<T: Ring> Network<T> {
         features: &DMatrix<T>,
         gradient: &mut Params<T>,
     ) {
+        if let Some(chain) = &mut self.chain {
+            return chain.add_gradient(params, &self.stages[0].state, features.as_slice(), gradient);
+        }
         self.vector.fill(T::zero());
         self.vector.as_mut_slice()[..features.len()].clone_from_slice(features.as_slice());
         for (index, stage) in self.stages[..depth].iter_mut().enumerate() {

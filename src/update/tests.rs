@@ -86,6 +86,21 @@ proptest! {
 proptest! {
     #![proptest_config(config(2))]
 
+    /// Each size has kernels of its own, for the chain and for constant loop bounds.
+    #[test]
+    fn lanes_equal_single_floats_at_each_small_size(all in (1..=6usize).map(|d| (params(d, 4), vec(task(1, d), 1))).collect::<Vec<_>>(), loss in loss()) {
+        for (params, others) in all {
+            let states = params.dimension();
+            let family: Family = format!("dense:states={states},d={states},count=1").parse().unwrap();
+            let (task, params) = (Tasks::<f64>::task(&family, 0).unwrap(), params.map(|entry| entry.to_f64() / 8.0));
+            let tasks = vec![task.clone(), floats(&others).remove(0).with_weight(0.0).unwrap()];
+            for (context, depth) in [(Context::Model, 4), (Context::InfiniteTrajectory, 3), (Context::InfiniteTrajectory, 4)] {
+                let [lanes, single] = [&tasks as &dyn Tasks<f64>, &task].map(|tasks| Neu::floats(&params, depth, loss, &context, Free::All, tasks).unwrap());
+                assert_near(&lanes, &single.map(|x| Rational::try_from(*x).unwrap()));
+            }
+        }
+    }
+
     #[test]
     fn lanes_equal_the_literal_definition_at_large_d(params in params(7, 1), tasks in vec(task(2, 7), 3), loss in loss()) {
         let (params, tasks) = (Params::looped(params.layer(0).clone()).unwrap(), floats(&tasks));
