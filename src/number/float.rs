@@ -109,6 +109,7 @@ impl Ring for Lanes {
         Self(self.0.map(|lane| -lane))
     }
 
+    #[inline(always)]
     fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
         tiles::multiply_lanes(out, &a, &b, mode);
     }

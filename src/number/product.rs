@@ -50,19 +50,29 @@ pub fn multiply<'a, T: Ring>(
     mode: Mode,
 ) {
     let (a, b) = (a.into(), b.into());
-    let (rows, columns) = (a.rows, b.columns);
-    assert_eq!(a.columns, b.rows, "the inner sizes of a product agree");
-    if out.shape() != (rows, columns) {
-        assert_ne!(mode, Mode::Add, "a sum has the shape of its terms");
-        *out = DMatrix::zeros(rows, columns);
+    assert!(a.columns == b.rows, "the inner sizes of a product agree");
+    if out.shape() != (a.rows, b.columns) {
+        reshape(out, a.rows, b.columns, mode);
     }
-    let out = out.as_mut_slice();
-    T::multiply(out, a, b, mode);
+    T::multiply(out.as_mut_slice(), a, b, mode);
     if mode == Mode::Symmetric {
-        for column in 0..columns {
-            for row in 0..column {
-                out[column * rows + row] = out[row * rows + column].clone();
-            }
+        mirror(out);
+    }
+}
+
+#[cold]
+fn reshape<T: Ring>(out: &mut DMatrix<T>, rows: usize, columns: usize, mode: Mode) {
+    assert_ne!(mode, Mode::Add, "a sum has the shape of its terms");
+    *out = DMatrix::zeros(rows, columns);
+}
+
+/// Copies the lower triangle to the upper.
+#[inline(never)]
+fn mirror<T: Ring>(out: &mut DMatrix<T>) {
+    let (size, out) = (out.nrows(), out.as_mut_slice());
+    for column in 0..size {
+        for row in 0..column {
+            out[column * size + row] = out[row * size + column].clone();
         }
     }
 }

@@ -141,20 +141,25 @@ impl<T: Ring> Pass<'_, T> {
         let Some((features, gradient)) = self.reverse else {
             for (index, step) in steps.iter().enumerate() {
                 let base = step.base.map_or(&zero, |base| &tape[base]);
-                tape[index + 1] = affine(base, matrix(step.factor), step.transposed, &tape[step.input]);
+                store(
+                    affine(base, matrix(step.factor), step.transposed, &tape[step.input]),
+                    &mut tape[index + 1],
+                );
             }
             return;
         };
         let adjoints = &mut tape[steps.len() + 1..];
-        adjoints.fill(zero);
+        adjoints.as_flattened_mut().fill(T::zero());
         adjoints[steps.len()][..features.len()].clone_from_slice(features);
         for (index, step) in steps.iter().enumerate().rev() {
+            let (earlier, output) = adjoints.split_at_mut(index + 1);
             if let Some(base) = step.base {
-                adjoints[base] =
-                    std::array::from_fn(|row| adjoints[base][row].plus(&adjoints[index + 1][row]));
+                for (sum, term) in earlier[base].iter_mut().zip(&output[0]) {
+                    *sum = sum.plus(term);
+                }
             }
-            adjoints[step.input] =
-                affine(&adjoints[step.input], matrix(step.factor), !step.transposed, &adjoints[index + 1]);
+            let input = &mut earlier[step.input];
+            store(affine(input, matrix(step.factor), !step.transposed, &output[0]), input);
         }
         for (factor, pairs) in outer_products.iter() {
             let update = match *factor {
@@ -171,7 +176,7 @@ impl<T: Ring> Pass<'_, T> {
                         sum.add_times(entry, right);
                     }
                 }
-                *entries = sums;
+                store(sums, entries);
             }
         }
     }
@@ -200,4 +205,12 @@ fn affine<T: Ring, const D: usize>(
         }
     }
     sums
+}
+
+/// `*out = vector`, entry by entry: from the registers, where a whole copy would call `memcpy`.
+#[inline(always)]
+fn store<T: Ring, const D: usize>(vector: [T; D], out: &mut [T; D]) {
+    for (out, entry) in out.iter_mut().zip(&vector) {
+        out.clone_from(entry);
+    }
 }
