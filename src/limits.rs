@@ -38,6 +38,7 @@ pub const WORKING_BYTES: usize = 2 << 30;
 /// Refuses a count that is past its limit, naming both and the way round.
 pub fn at_most(count: usize, limit: usize, what: &str, remedy: &str) -> Result<()> {
     if count > limit {
+        let count = if count == usize::MAX { "over 10^19".into() } else { count.to_string() }; // It saturated.
         return Err(Error::limit(format!("{count} {what} is past the limit of {limit}; {remedy}")));
     }
     Ok(())

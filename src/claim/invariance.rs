@@ -43,7 +43,7 @@ pub(super) fn shape(case: &Case, judge: &Judge) -> Result<Finding> {
     Ok(same_entries(&update, "the shape's entry", &shaped))
 }
 
-fn same_entries(update: &Params<Bounds>, name: &str, expected: &Params<Bounds>) -> Finding {
+pub(super) fn same_entries(update: &Params<Bounds>, name: &str, expected: &Params<Bounds>) -> Finding {
     let size = 2 * update.dimension() + 1;
     let compare = |(index, (found, expected)): (usize, (&Bounds, &Bounds))| {
         let (row, column, matrix) =

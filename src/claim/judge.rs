@@ -10,7 +10,7 @@ use crate::limits;
 use crate::model::{Attention, Free, Params};
 use crate::number::{Bounds, Enclosure, Field, Rational, product};
 use crate::task::{Columns, Context, Task};
-use crate::update::{Evaluation, Literal, Loss, Network, Neu, literal_contexts, precisions};
+use crate::update::{Arithmetic, Evaluation, Literal, Loss, Network, Neu, literal_contexts, rounds};
 
 /// Multiplications that the literal definition may take for outputs in a sweep, and in a replay.
 const SWEEP_EFFORT: f64 = 1e5;
@@ -23,14 +23,6 @@ pub enum Method {
     Fast,
     /// By the literal definition wherever that is feasible.
     Literal,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Arithmetic {
-    /// With this bit budget.
-    Exact(usize),
-    /// With this precision.
-    Certified(usize),
 }
 
 /// The calculator that a claim's test is handed. Its answers are exact or rigorously enclosed,
@@ -50,12 +42,9 @@ pub(super) struct Outputs {
 /// Decides `claim` on `case`: the settled comparison, unless the claim is silent on the case, and
 /// the method that every number came from. An error of kind `Undecided` names the limit hit.
 pub fn decide(claim: &Claim, case: &Case, method: Method) -> Result<(Option<Comparison>, Method)> {
-    // Exact numbers that grow only linearly are cheapest. Beyond that, enclosures settle
-    // inequalities sooner, but an equality needs exact numbers however long.
-    let mut rounds: Vec<Arithmetic> = precisions(case.depth).map(Arithmetic::Certified).collect();
-    rounds.insert(rounds.len().min(3), Arithmetic::Exact(limits::EXACT_BITS));
-    rounds.insert(0, Arithmetic::Exact(limits::EXACT_BITS.min(4096 + 128 * case.depth)));
-    for arithmetic in rounds {
+    // Exact numbers that grow only linearly are cheaper than any enclosure.
+    let short = Arithmetic::Exact(limits::EXACT_BITS.min(4096 + 128 * case.depth));
+    for arithmetic in [short].into_iter().chain(rounds(1, case.depth)) {
         let judge = Judge { method, arithmetic, took_fast_path: Cell::new(false) };
         match (claim.test)(case, &judge) {
             Ok(finding) if finding.0.as_ref().is_none_or(|comparison| comparison.holds().is_some()) => {

@@ -184,6 +184,16 @@ fn sampled_and_large_cases_take_the_fast_path_to_the_same_outputs() {
         [Ok(Method::Fast), Ok(Method::Literal)]
     );
     assert_eq!(method("forward-td", &one_state(2), Method::Literal), Ok(Method::Literal));
+    // At a dense θ the two paths round differently, so equal ends would mean that one ran twice.
+    let dense = one_state(9).with_params(named("td", 1).map(|entry| entry.clone() + q("1/1009")));
+    let [fast, literal] = [Method::Fast, Method::Literal].map(|asked| {
+        decide(Claim::named("neu-exact-zero").unwrap(), &dense, asked).unwrap().0.unwrap().left.1
+    });
+    assert!(fast != literal && fast.digits(20) == literal.digits(20));
+    assert_eq!(method("forward-td", &one_state(2), Method::Fast), Ok(Method::Fast));
+    let wide = Case { context: Context::Trajectory(5), depth: 1, ..general(named("td", 2)) };
+    assert_eq!(method("forward-td", &wide, Method::Literal), Ok(Method::Literal));
+    assert!(holds("forward-td-lambda", &wide.with_params(named("td-lambda", 2))));
     let long = Case { context: Context::Trajectory(25), ..Case::new(two_states(), named("td", 2), 1) };
     assert_eq!(
         ["forward-td", "neu-td-vanishes"].map(|id| method(id, &long, Method::Literal)),
@@ -428,4 +438,38 @@ fn a_case_prints_all_that_is_not_default() {
         ]
     );
     assert_eq!(named("one-layer", 4).summary(), "(P = (9×9), Q = (9×9))");
+}
+
+#[test]
+fn a_finding_names_the_entry_that_differs() {
+    let zero = named("zero", 3).map(|entry| crate::Bounds::from(entry.clone()));
+    let mut other = zero.clone();
+    other.layers[0].q[(4, 5)] = q("1").into();
+    assert_eq!(invariance::same_entries(&other, "x", &zero).0.unwrap().to_string(), "ΔQ[4,5] = 1 ≠ x = 0");
+    let layer = invariant_layer(3, [&q("2"), &q("1"), &q("1")], &q("0"));
+    assert_eq!(layer.p, named("td:scale=2", 3).layer(0).p);
+}
+
+#[test]
+fn a_case_is_its_task_whatever_its_weight_in_a_file() {
+    let weightless = Case { task: chain("1/2", "1", "1").with_weight(q("0")).unwrap(), ..one_state(1) };
+    assert_eq!(finding("finite-depth-minimizer", &weightless), "J^TD = 5/2 > J^TD(0) = 0");
+}
+
+#[test]
+fn given_parameters_keep_their_size_and_a_construction_takes_the_tasks() {
+    use crate::model::Theta;
+    let thetas = [
+        Theta::Given(named("td:per-layer", 2)),
+        Theta::Named("td".parse().unwrap()),
+        Theta::Named("td:d=4".parse().unwrap()),
+    ];
+    assert_eq!(
+        thetas.each_ref().map(|theta| (theta.dimension(), theta.depth())),
+        [(Some(2), Some(3)), (None, None), (Some(4), None)]
+    );
+    assert_eq!(
+        thetas.map(|theta| theta.fitted(2, 2).ok().map(|params| params.layers.len())),
+        [Some(2), Some(1), None]
+    );
 }

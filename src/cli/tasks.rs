@@ -13,7 +13,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::files;
 use crate::number::{Bounds, Enclosure, Field, Rational};
 use crate::task::Task;
-use crate::update::precisions;
+use crate::update::{Arithmetic, rounds};
 
 const EXAMPLES: &str = "Families: grid, mdp-grid, boyan, dense, episodic.
 Settings: states, gamma, features, d, query, seed; count for the random ones; q, classes and actions for grids.
@@ -92,7 +92,8 @@ fn solution<T: Field>(task: &Task<T>) -> Vec<T> {
 fn certified(task: &Task, digits: usize) -> Result<Vec<Bounds>> {
     let mut best = None;
     // A value that is 0 by cancellation never gets a certain digit; its enclosure is shown instead.
-    for precision in precisions(4 * digits + 64).take(3) {
+    for round in rounds(digits, 64) {
+        let Arithmetic::Certified(precision) = round else { break };
         let enclosures = solution(&task.map(|number| Enclosure::new(number, precision)));
         best = enclosures.iter().map(Enclosure::bounds).collect::<Result<Option<Vec<_>>>>()?;
         if best.as_ref().is_some_and(|all| all.iter().all(|bounds| bounds.digits(digits).is_some())) {

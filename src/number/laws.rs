@@ -289,6 +289,10 @@ fn enclosures_stay_sound_at_the_ends_of_their_range() {
     let huge = Enclosure::new(&power_of_two(600_000), 64);
     assert_eq!(huge.times(&interval(&q("-1"), &q("1"))).times(&huge), Enclosure::Lost);
     assert!(squared(point("3")).times(&Enclosure::zero()).is_zero());
+    assert_eq!(
+        Enclosure::new(&(power_of_two(1 << 20) + power_of_two((1 << 20) - 20)), 64),
+        Enclosure::Overflowed
+    );
     let tiny = squared(point("1/3"));
     for (tiny, sign) in [(tiny.clone(), q("1")), (tiny.times(&point("-1/3")), q("-1"))] {
         let size = bounds(&tiny).scaled(&sign);
@@ -314,9 +318,26 @@ fn the_budget_refuses_early_and_only_what_will_not_fit() {
         None
     );
     assert_eq!(refused_at(1_000, 5, |_| 1001), Some(0));
+    let (long, base) = (q("1/3").pow(100), Base::of([&q("1/3")], 1));
+    let third = Scaled::new(&q("1/3"), &base);
+    assert_eq!((Dual { value: q("1"), slope: long.clone() }.bits(), long.bits(), 1.0.bits()), (159, 159, 0));
+    assert_eq!((0..99).fold(third.clone(), |power, _| power.times(&third)).bits(), 201);
     let mut wide = Budget::new(250_000, 100_000);
     assert!(
         wide.watch(&vec![power_of_two(1000); 100]).is_ok()
             && wide.watch(&vec![power_of_two(1000); 200]).is_err()
     );
+}
+
+#[test]
+fn every_small_fraction_rounds_to_the_digits_asked_for() {
+    for (numerator, denominator) in (1..140).flat_map(|a| [1, 3, 7, 8, 9, 64, 127, 1024].map(|b| (a, b))) {
+        let x = Rational::new(numerator, denominator);
+        let written = x.decimal(1, Rounding::Down);
+        assert_eq!(
+            written.split('e').next().unwrap().trim_start_matches(['0', '.']).len(),
+            1,
+            "{x} as {written}"
+        );
+    }
 }

@@ -105,3 +105,20 @@ fn an_altered_witness_is_rejected() {
         assert!(!altered.refutes(claim).unwrap());
     }
 }
+
+#[test]
+fn a_sweep_passes_on_errors_and_names_the_first_limit() {
+    let run = |id: &str, cases: Vec<Case>| {
+        sweep(&Trial::new(Claim::named(id).unwrap()), cases.len(), None, |index| {
+            Ok(vec![cases[index].clone()])
+        })
+    };
+    let good = Case::new(chain("1/2", "1", "1"), Params::td(1).unwrap(), 1);
+    assert!(run("neu-td-vanishes", vec![good.clone(), good.with_params(Params::td(2).unwrap())]).is_err());
+    let long = Case { context: Context::Trajectory(20_000), ..good.clone() };
+    let report = run("neu-td-vanishes", vec![long, good]).unwrap();
+    assert!(
+        report.verdict() == Verdict::Undecided
+            && report.obstacle.unwrap().contains("transitions in a context")
+    );
+}

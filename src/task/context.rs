@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use nalgebra::DMatrix;
 
-use super::Solved;
 use super::counts::count_tables;
+use super::{Solved, Task};
 use crate::error::{Error, Result, suggest};
 use crate::limits;
 use crate::number::{Field, Ring};
@@ -101,7 +101,37 @@ impl<T: Ring> Columns<T> {
     }
 }
 
+impl<T: Ring> Task<T> {
+    /// Refuses too many count tables without solving the task, if that is the costlier of the two.
+    /// Which tables occur depends only on which probabilities are 0.
+    pub(crate) fn check_count_tables(&self, context: &Context) -> Result<()> {
+        let (Context::Trajectory(length), 50..) = (context, self.states()) else {
+            return Ok(());
+        };
+        context.check(self.states())?;
+        let pattern = self.map(|number| f64::from(!number.is_zero()));
+        let start = match &pattern.query {
+            Some(query) => query.as_slice().to_vec(),
+            None => {
+                let class = self.only_closed_class()?;
+                (0..self.states()).map(|state| f64::from(class.contains(&state))).collect()
+            }
+        };
+        count_tables(&pattern.transitions, &start, *length).map(drop)
+    }
+}
+
 impl Context {
+    /// The most columns that the context can have for a task of `states` states.
+    pub(crate) fn most_columns(&self, states: usize) -> usize {
+        match self {
+            Self::Model => states,
+            Self::Trajectory(length) => (states * states).min(*length),
+            Self::InfiniteTrajectory => states * states,
+            Self::Path(path) => path.len(),
+        }
+    }
+
     /// Checks the length, and that a path stays among the `states`.
     pub(crate) fn check(&self, states: usize) -> Result<()> {
         let length = match self {

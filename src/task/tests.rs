@@ -88,6 +88,11 @@ fn the_mdp_grid_counts_every_policy_of_every_mdp() {
     let mut counts = BTreeMap::new();
     members("mdp-grid").iter().for_each(|task| *counts.entry(format!("{task:?}")).or_insert(0) += 1);
     assert_eq!(counts, members("grid:states=2,q=1").iter().map(|task| (format!("{task:?}"), 144)).collect());
+    let grid = Grid::new(3, 1, 2).unwrap();
+    assert_eq!(
+        grid.task(grid.size() - 1, q("1/2")).unwrap(),
+        chain("1/2", "0 0 1; 0 0 1; 0 0 1", "-1 -1 -1")
+    );
     // The MDP whose second action in the first state has reward 0, under its four policies.
     assert_eq!(
         members("mdp-grid")[144..148].iter().map(|task| task.rewards().to_vec()).collect::<Vec<_>>(),

@@ -3,17 +3,33 @@
 use num_traits::Zero;
 
 use super::mixture::Mixture;
+use super::neu::Question;
 use super::{Evaluation, Neu};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::number::{Bounds, Enclosure, Rational, Ring};
 use crate::task::Tasks;
 
-/// The precisions to try, in bits: `first`, then doubling up to the limit.
-pub fn precisions(first: usize) -> impl Iterator<Item = usize> {
-    let first = first.next_power_of_two().clamp(128, limits::PRECISION_BITS);
-    std::iter::successors(Some(first), |bits| Some(2 * bits))
-        .take_while(|bits| *bits <= limits::PRECISION_BITS)
+/// One attempt at an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    /// With this bit budget.
+    Exact(usize),
+    /// With this precision.
+    Certified(usize),
+}
+
+/// The attempts for an answer with `digits` digits at `depth`: doubling precisions up to the limit.
+///
+/// An enclosure can neither close in on 0 nor settle a tie. So if three rounds have not helped,
+/// exact arithmetic gets a turn, which it refuses quickly if it must.
+pub fn rounds(digits: usize, depth: usize) -> Vec<Arithmetic> {
+    let first = (4 * digits + depth.min(256)).next_power_of_two().max(128);
+    let precisions = std::iter::successors(Some(first), |bits| Some(2 * bits));
+    let mut rounds: Vec<Arithmetic> =
+        precisions.take_while(|bits| *bits <= limits::PRECISION_BITS).map(Arithmetic::Certified).collect();
+    rounds.insert(rounds.len().min(3), Arithmetic::Exact(limits::EXACT_BITS));
+    rounds
 }
 
 impl Neu<'_> {
@@ -26,19 +42,14 @@ impl Neu<'_> {
         let is_certain =
             |result: &Evaluation<Bounds>| is_certain(&result.neu, digits) && is_certain(&result.msve, digits);
         let mut results: Vec<Option<Evaluation<Bounds>>> = vec![None; self.question.depths.len()];
-        // An enclosure can neither close in on 0 nor settle a tie in the last digit. If a few
-        // rounds have not helped, exact arithmetic gets a turn, which it refuses quickly if need be.
-        let mut rounds: Vec<Option<usize>> =
-            precisions(4 * digits + self.question.deepest()).map(Some).collect();
-        rounds.insert(rounds.len().min(3), None);
-        for round in rounds {
+        for round in rounds(digits, self.question.deepest()) {
             let (open, depths): (Vec<_>, _) =
                 results.iter_mut().zip(&self.question.depths).filter(|(result, _)| result.is_none()).unzip();
             let mut remaining = self.clone();
             remaining.question.depths = depths;
             let answers = match round {
-                Some(precision) => remaining.enclosed(tasks, precision)?,
-                None => match remaining.exact(tasks) {
+                Arithmetic::Certified(precision) => remaining.enclosed(tasks, precision)?,
+                Arithmetic::Exact(_) => match remaining.exact(tasks) {
                     Err(error) if error.kind() == ErrorKind::Limit => continue,
                     exact => {
                         exact?.iter().map(|result| Some(result.map(|number| number.clone().into()))).collect()
@@ -75,7 +86,7 @@ impl Neu<'_> {
         let enclose = |number: &Rational| Enclosure::new(number, precision);
         let task = |index: usize| Ok(tasks.task(index)?.map(enclose));
         let mixture = Mixture {
-            question: &self.question,
+            question: &Question { heap_bytes: 2 * precision / 8, ..self.question.clone() },
             params: self.params.map(enclose),
             count: tasks.count(),
             task: &task,

@@ -10,6 +10,7 @@ use nalgebra::DMatrix;
 
 use super::carrier::Carrier;
 use super::columns::weigh;
+use super::network::check_memory;
 use super::neu::Question;
 use super::{Evaluation, Loss, Network};
 use crate::error::{Error, Result};
@@ -69,7 +70,7 @@ pub(super) struct Mixture<'a, T> {
 impl<T: Field> Mixture<'_, T> {
     /// The evaluation at each depth, with `C` carrying the numbers through the layers.
     pub fn evaluate<C: Carrier<T>>(&self) -> Result<Vec<Evaluation<T>>> {
-        self.question.check(&self.params, self.count, size_of::<T>().max(size_of::<C>()))?;
+        self.question.check(&self.params, self.count, self.number_bytes::<C>())?;
         // Only lanes gain from sharing a batch among tasks, and only if the tasks are small.
         let shares = C::WIDTH > 1 && !matches!(self.question.context, Context::Trajectory(_));
         let batch = if shares { (BATCH * 16 / self.params.dimension().max(16)).max(C::WIDTH) } else { 1 };
@@ -86,12 +87,25 @@ impl<T: Field> Mixture<'_, T> {
             .collect())
     }
 
+    fn number_bytes<C>(&self) -> usize {
+        size_of::<T>().max(size_of::<C>()) + self.question.heap_bytes
+    }
+
     fn tasks<C: Carrier<T>>(&self, range: Range<usize>) -> Result<Sums<T>> {
         let mut solved = Vec::new();
         let mut outcomes = Vec::new();
         for index in range.clone() {
             let prepared = (self.task)(index).and_then(|task| {
                 self.params.check_fit(task.dimension(), self.question.deepest())?;
+                // Solving a large task takes long, so what would be refused afterwards is refused first.
+                let (context, size) = (&self.question.context, 2 * task.dimension() + 1);
+                check_memory(
+                    self.question.deepest(),
+                    size,
+                    context.most_columns(task.states()),
+                    self.number_bytes::<C>(),
+                )?;
+                task.check_count_tables(context)?;
                 let solved = task.solve()?;
                 Ok((solved.outcomes(&self.question.context)?, solved))
             });

@@ -13,7 +13,7 @@ mod report;
 mod tests;
 mod unformed;
 
-pub(crate) use certified::precisions;
+pub(crate) use certified::{Arithmetic, rounds};
 pub(crate) use literal::{Literal, literal_contexts};
 pub(crate) use network::Network;
 pub use neu::{Loss, Neu};

@@ -50,6 +50,11 @@ pub struct Network<T> {
     chain: Option<Chain<T>>,
 }
 
+/// Refuses `depth` stages that would not fit, for a context of `count` columns of `size` numbers.
+pub(super) fn check_memory(depth: usize, size: usize, count: usize, number_bytes: usize) -> Result<()> {
+    limits::fits_memory(depth * size * (4 * count.min(size) + 6) * number_bytes)
+}
+
 fn empty<T: Ring, const N: usize>() -> [DMatrix<T>; N] {
     std::array::from_fn(|_| DMatrix::zeros(0, 0))
 }
@@ -82,7 +87,7 @@ impl<T: Ring> Network<T> {
     /// Runs `depth` layers on a context. Thin contexts are cheaper as columns than as G.
     pub fn run(&mut self, params: &Params<T>, context: &Columns<T>, depth: usize) -> Result<()> {
         let (size, count) = context.entries.shape();
-        self.reserve(depth, size, count.min(size))?;
+        self.reserve(depth, size, count)?;
         if count < size {
             copy(&mut self.stages[0].state, &context.entries);
             self.weights = Some(context.weights.clone());
@@ -106,8 +111,8 @@ impl<T: Ring> Network<T> {
         self.forward(params, depth)
     }
 
-    fn reserve(&mut self, depth: usize, size: usize, width: usize) -> Result<()> {
-        limits::fits_memory(depth * size * (4 * width + 6) * size_of::<T>())?;
+    fn reserve(&mut self, depth: usize, size: usize, count: usize) -> Result<()> {
+        check_memory(depth, size, count, size_of::<T>())?;
         let stage = || Stage { state: DMatrix::zeros(0, 0), kept: empty(), readout: empty(), query: empty() };
         self.stages.resize_with(depth, stage);
         Ok(())

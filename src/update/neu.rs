@@ -37,7 +37,9 @@ pub(super) struct Question<'a> {
     pub(super) context: Context,
     pub(super) free: Free,
     pub(super) bits: usize,
-    progress: Option<&'a (dyn Fn(usize) + Sync)>,
+    /// What a number may hold on the heap, if that is known beforehand.
+    pub(super) heap_bytes: usize,
+    pub(super) progress: Option<&'a (dyn Fn(usize) + Sync)>,
 }
 
 impl<'a> Neu<'a> {
@@ -109,6 +111,7 @@ impl Question<'_> {
             context: Context::Model,
             free: Free::All,
             bits: limits::EXACT_BITS,
+            heap_bytes: 0,
             progress: None,
         }
     }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::limits::EXACT_BITS;
-use crate::number::Ring;
+use crate::number::{Enclosure, Ring};
 use crate::testing::{chain, config, context, params, q, rows, task};
 use crate::{Bounds, Construction, Context, ErrorKind, Family, Free, Layer, Params, Rational, Task, Tasks};
 
@@ -157,6 +157,16 @@ fn sparse_keeps_the_last_row_of_p_and_the_top_left_of_q() {
         [Layer { p: rows("0 0 0; 0 0 0; 3/8 3/16 1/4"), q: rows("-1/8 1/8 0; -1/16 1/16 0; 0 0 0") }]
     );
     assert_eq!(sparse.neu, q("19/16"));
+    let mut ones = Params::td(3).unwrap().map(|_: &Rational| q("1"));
+    ones.keep(Free::Sparse);
+    assert_eq!(
+        (
+            ones.layer(0).p.row(6).sum(),
+            ones.layer(0).q.view((0, 0), (6, 6)).sum(),
+            crate::number::sum(ones.entries())
+        ),
+        (q("7"), q("36"), q("43"))
+    );
 }
 
 #[test]
@@ -238,7 +248,7 @@ fn limits_and_misfits_are_errors() {
             .exact(&misfits)
             .unwrap_err()
             .to_string()
-            .starts_with("task 37: the features do not fit")
+            .starts_with("task 37: the features do not fit θ: the task has d = 3 features, which need 7×7 matrices, but P and Q are 3×3")
     );
     // A value error can overflow while the update is still 0.
     let zero = Params::looped(Layer::zero(1)).unwrap();
@@ -260,4 +270,63 @@ fn no_result_depends_on_the_number_of_threads() {
         Neu::new(&td, [3]).uncertified(&Tasks::<f64>::task(&family, index).unwrap()).unwrap()[0].msve
     };
     approx::assert_relative_eq!(on(2)[0].msve, (0..700).map(each).sum::<f64>() / 700.0, max_relative = 1e-12);
+}
+
+#[test]
+fn one_swamped_number_withholds_the_whole_evaluation() {
+    let whole =
+        Neu::new(&Params::td(1).unwrap(), [1]).exact(&one_state()).unwrap()[0].map(|x| Enclosure::new(x, 64));
+    assert!(whole.bounds().unwrap().is_some());
+    for entry in [0, 1, 17] {
+        let mut swamped = whole.clone();
+        *swamped.update.entries_mut().nth(entry).unwrap() = Enclosure::Lost;
+        assert_eq!(swamped.bounds(), Ok(None));
+    }
+}
+
+#[test]
+fn precision_doubles_to_its_limit_with_one_exact_round() {
+    let mut expected = [128, 256, 512, 1024, 2048, 4096, 8192, 16384].map(Arithmetic::Certified).to_vec();
+    expected.insert(3, Arithmetic::Exact(EXACT_BITS));
+    assert_eq!(rounds(10, 30), expected);
+    assert_eq!([rounds(1000, 1)[0], rounds(10, 100_000)[0]], [4096, 512].map(Arithmetic::Certified));
+}
+
+#[test]
+fn what_will_not_fit_is_refused_before_a_large_task_is_solved() {
+    let family: Family = "dense:states=60,d=2,count=1,query=uniform".parse().unwrap();
+    let (task, td): (Task, _) = (family.task(0).unwrap(), Params::td(2).unwrap());
+    for task in [Task { query: None, ..task.clone() }, task] {
+        assert_eq!(task.check_count_tables(&Context::Trajectory(2)).unwrap_err().kind(), ErrorKind::Limit);
+        assert!(task.check_count_tables(&Context::Trajectory(1)).is_ok());
+    }
+    assert!(
+        Neu::new(&td, [10_000]).enclosed(&family, 16_384).unwrap_err().to_string().contains("working memory")
+    );
+    let columns = ["model", "trajectory:4", "trajectory:99", "trajectory:inf"]
+        .map(|text| text.parse::<Context>().unwrap().most_columns(3));
+    assert_eq!(columns, [3, 4, 9, 9]);
+    assert!(
+        network::check_memory(1024, 2, 9, 74_898).is_ok()
+            && network::check_memory(1024, 2, 9, 75_000).is_err()
+    );
+}
+
+#[test]
+fn columns_and_their_gram_matrix_give_the_same_pass() {
+    let params = Params::td(2).unwrap().map(|entry: &Rational| entry.clone() + q("1/7"));
+    let context =
+        crate::task::Columns { entries: rows("1 0; 2 1; 0 1/2; 1 1; -1 3"), weights: rows("1/3; 2") };
+    let pass = |start: &dyn Fn(&mut Network<Rational>)| {
+        let (mut network, mut gradient) = (Network::new(EXACT_BITS), params.map(|_| q("0")));
+        start(&mut network);
+        let weights = network.value_weights(&params, 3);
+        network.add_gradient(&params, 3, &rows("1; -2"), &mut gradient);
+        (weights, gradient)
+    };
+    let gram = context.weighted() * context.entries.transpose();
+    assert_eq!(
+        pass(&|network| network.run(&params, &context, 3).unwrap()),
+        pass(&|network| network.run_gram(&params, &gram, 3).unwrap())
+    );
 }
