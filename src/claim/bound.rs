@@ -81,7 +81,7 @@ pub fn mixture_bounds(
 }
 
 /// The names of J and of its bound.
-pub(super) fn names(loss: Loss) -> (&'static str, &'static str) {
+pub fn names(loss: Loss) -> (&'static str, &'static str) {
     if loss == Loss::Mc { ("J^MC", "κK·γ^L") } else { ("J^TD", "K·γ^L") }
 }
 

@@ -15,7 +15,7 @@ mod subject;
 mod tests;
 
 pub use assumption::Assumption;
-pub(crate) use bound::{bound, mixture_bounds, sharp_depth};
+pub(crate) use bound::{mixture_bounds, names, sharp_depth};
 pub use case::Case;
 pub(crate) use finding::Comparison;
 pub use finding::Finding;

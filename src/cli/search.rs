@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::output::Shown;
 use super::specs::{self, ParamsOptions, TaskOptions};
 use super::{Status, output};
-use crate::claim::{Assumption, Claim};
+use crate::claim::{Assumption, Claim, names};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::number::{Bounds, Rational};
@@ -87,8 +88,8 @@ pub fn run(args: Args) -> Result<Status> {
         output::print(summary(args.claim, &report)?)?;
         for (loss, contests) in &contests {
             output::print(format!(
-                "\n{} and MSVE of θ^TD and of the best rival of each kind, on {arena}:\n{}",
-                norm_name(*loss),
+                "\n{} | MSVE of θ^TD and of the best rival of each kind, on {arena}:\n{}",
+                names(*loss).0,
                 contest_table(contests)
             ))?;
         }
@@ -123,10 +124,6 @@ fn summary(claim: &Claim, report: &Report) -> Result<String> {
     })
 }
 
-fn norm_name(loss: Loss) -> &'static str {
-    if loss == Loss::Mc { "J^MC" } else { "J^TD" }
-}
-
 /// A witness and its depth curve, indented.
 pub(super) fn evidence(witness: &Witness) -> Result<String> {
     let curve = depth_curve(witness)?.map(|(loss, points)| {
@@ -136,7 +133,7 @@ pub(super) fn evidence(witness: &Witness) -> Result<String> {
             "\n{}",
             output::table(&[
                 [vec!["depth".into()], depths].concat(),
-                [vec![norm_name(loss).into()], norms].concat()
+                [vec![names(loss).0.into()], norms].concat()
             ])
         )
     });
@@ -165,10 +162,6 @@ fn hold_contests(spec: &str, seed: u64) -> Result<Vec<(Loss, Vec<Contest>)>> {
         .collect()
 }
 
-fn digits(bounds: &Bounds) -> String {
-    bounds.digits(3).unwrap_or_else(|| bounds.to_string())
-}
-
 fn contest_table(contests: &[Contest]) -> String {
     let entrants = |contest: &Contest, cell: fn(&Entrant) -> String| {
         [&contest.td].into_iter().chain(&contest.rivals).map(cell).collect::<Vec<_>>()
@@ -177,10 +170,10 @@ fn contest_table(contests: &[Contest]) -> String {
         [vec!["depth".into(), "bound".into()], entrants(&contests[0], |entrant| entrant.kind.into())]
             .concat();
     let row = |contest: &Contest| {
-        let bound = contest.slack.clone().map_or("none".into(), |slack| digits(&slack.into()));
+        let bound = contest.slack.clone().map_or("none".into(), |slack| slack.rounded(3));
         [
             vec![contest.depth.to_string(), bound],
-            entrants(contest, |entrant| format!("{} | {}", digits(&entrant.neu), digits(&entrant.msve))),
+            entrants(contest, |entrant| format!("{} | {}", entrant.neu.rounded(3), entrant.msve.rounded(3))),
         ]
         .concat()
     };
@@ -188,12 +181,8 @@ fn contest_table(contests: &[Contest]) -> String {
 }
 
 fn contest_json(loss: Loss, contest: &Contest) -> Value {
-    let ends = |bounds: &Bounds| {
-        let (lo, hi) = bounds.outward(8);
-        json!({ "lo": lo, "hi": hi })
-    };
+    let ends = |bounds: &Bounds| bounds.json(5);
     let entrant = |entrant: &Entrant| json!({ "kind": entrant.kind, "neu": ends(&entrant.neu), "msve": ends(&entrant.msve) });
-    let (loss, bound) =
-        (if loss == Loss::Mc { "mc" } else { "td" }, contest.slack.clone().map(|slack| ends(&slack.into())));
+    let (loss, bound) = (specs::name(&loss), contest.slack.clone().map(|slack| ends(&slack.into())));
     json!({ "loss": loss, "depth": contest.depth, "bound": bound, "td": entrant(&contest.td), "rivals": contest.rivals.iter().map(entrant).collect::<Vec<_>>() })
 }

@@ -1,6 +1,7 @@
 //! How J behaves with depth on a witness, which tells slower decay from divergence.
 
 use super::Witness;
+use crate::claim::names;
 use crate::error::{ErrorKind, Result};
 use crate::model::Attention;
 use crate::update::{Loss, Neu};
@@ -18,7 +19,7 @@ pub fn depth_curve(witness: &Witness) -> Result<Option<(Loss, Points)>> {
         return Ok(None);
     }
     let (tasks, loss) =
-        (case.tasks()?, if witness.finding.starts_with("J^MC") { Loss::Mc } else { Loss::Td });
+        (case.tasks()?, if witness.finding.starts_with(names(Loss::Mc).0) { Loss::Mc } else { Loss::Td });
     let mut points = Vec::new();
     for depth in DEPTHS {
         match Neu::new(&case.params, [depth]).loss(loss).context(case.context.clone()).certified(&tasks, 3) {

@@ -192,6 +192,7 @@ impl Witness {
 impl fmt::Display for Witness {
     /// What fails, then the case and θ, on a line each.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}\nat {}\nwith θ = {}", self.finding, self.case, self.case.params.summary())
+        let params = if self.own_params { "the given parameters".into() } else { self.case.params.summary() };
+        write!(formatter, "{}\nat {}\nwith θ = {params}", self.finding, self.case)
     }
 }

@@ -4,7 +4,7 @@ use console::style;
 use serde_json::{Value, json};
 
 use crate::claim::{Claim, Depths};
-use crate::cli::output;
+use crate::cli::output::{self, Shown};
 use crate::report::VerdictRow;
 use crate::search::{Report, Verdict, Witness};
 
@@ -79,11 +79,7 @@ impl Row {
         let tightest = report.tightest.as_ref().map(
             |(_, case, comparison)| json!({ "finding": comparison.to_string(), "case": case.to_string() }),
         );
-        let decay = report
-            .decay
-            .as_ref()
-            .map(|(_, ratio)| ratio.outward(10))
-            .map(|(lo, hi)| json!({ "lo": lo, "hi": hi }));
+        let decay = report.decay.as_ref().map(|(_, ratio)| ratio.json(7));
         let proof = self.claim.proof.filter(|_| !self.is_of_own_params);
         json!({
             "id": self.claim.id, "verdict": report.verdict().to_string(), "expected": self.expected().to_string(), "cases": report.cases,
