@@ -17,37 +17,55 @@ import tempfile
 import time
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Callable, NamedTuple
 
 ROOT: Path = Path(__file__).resolve().parent.parent
 CORES: list[int] = sorted(os.sched_getaffinity(0))
+# Each figure is the best of this many runs, taken in turn with those that it is compared with.
+ROUNDS: int = 3
 
 
 class Run(NamedTuple):
     seconds: float
-    megabytes: float
     output: str
+
+
+def start(command: list[str], cores: int, folder: str, output: int) -> subprocess.Popen[str]:
+    return subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL, text=True,
+                            preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]))
 
 
 def run(command: list[str], cores: int = 1) -> Run:
     """One whole process, from start to exit, on the first `cores` cores."""
     with tempfile.TemporaryDirectory() as folder:
-        start = time.perf_counter()
-        child = subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True,
-                                 preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]))
-        output = child.stdout.read() if child.stdout else ""
-        _, status, usage = os.wait4(child.pid, 0)
-        seconds = time.perf_counter() - start
-    if status:
+        began = time.perf_counter()
+        child = start(command, cores, folder, subprocess.PIPE)
+        output, _ = child.communicate()
+        seconds = time.perf_counter() - began
+    if child.returncode:
         sys.exit(f"failed: {' '.join(command)}")
-    return Run(seconds, usage.ru_maxrss / 1024, output)
+    return Run(seconds, output)
 
 
-def ours(binary: Path, arguments: str, *paths: Path, cores: int = 1) -> Run:
-    """The fastest of three runs. Each {} in `arguments` stands for the next of the `paths`."""
+def peak_megabytes(command: list[str]) -> float:
+    """Read from /proc as it runs, since the figure that `wait4` gives includes this interpreter."""
+    child, peak = start(command, 1, ".", subprocess.DEVNULL), 0
+    while child.poll() is None:
+        status = Path(f"/proc/{child.pid}/status").read_text()
+        peak = max([peak, *(int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM"))])
+        time.sleep(0.005)
+    return peak / 1024
+
+
+def ictd(binary: Path, arguments: str, *paths: Path) -> list[str]:
+    """A command line. Each {} in `arguments` stands for the next of the `paths`."""
     remaining = iter(paths)
-    words = [str(next(remaining)) if word == "{}" else word for word in arguments.split()]
-    return min(run([str(binary), *words, "--threads", str(cores)], cores) for _ in range(3))
+    return [str(binary), *(str(next(remaining)) if word == "{}" else word for word in arguments.split())]
+
+
+def best(*measures: Callable[[], Run]) -> list[Run]:
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return [min(runs) for runs in zip(*rounds)]
 
 
 def verdict(work: str, figures: str, is_met: bool) -> bool:
@@ -56,58 +74,64 @@ def verdict(work: str, figures: str, is_met: bool) -> bool:
 
 
 def against(binary: Path, baseline: Path, folder: Path) -> list[bool]:
-    def theirs(*arguments: object) -> dict[str, float]:
-        return json.loads(run([sys.executable, str(baseline), *map(str, arguments)]).output)
+    def theirs(arguments: list[object]) -> Run:
+        output = run([sys.executable, str(baseline), *map(str, arguments)]).output
+        return Run(json.loads(output)["seconds"], output)
 
-    def compare(work: str, mine: Run, other: dict[str, float], target: float) -> bool:
-        ratio = other["seconds"] / mine.seconds
-        figures = f"ours {mine.seconds:.2f} s, baseline {other['seconds']:.2f} s, {ratio:.1f}× (target {target}×)"
-        if "neu" not in other:
+    def compare(work: str, command: list[str], arguments: list[object], target: float) -> bool:
+        mine, other = best(lambda: run(command), lambda: theirs(arguments))
+        ratio, answer = other.seconds / mine.seconds, json.loads(other.output).get("neu")
+        figures = f"ours {mine.seconds:.2f} s, baseline {other.seconds:.2f} s, {ratio:.1f}× (target {target}×)"
+        if answer is None:
             return verdict(work, figures, ratio >= target)
-        agree = math.isclose(Fraction(json.loads(mine.output)["neu"]), other["neu"], rel_tol=1e-9)
+        agree = math.isclose(Fraction(json.loads(mine.output)["neu"]), answer, rel_tol=1e-9)
         return verdict(work, f"{figures}, J {'agrees' if agree else 'DIFFERS'}", agree and ratio >= target)
 
     run([sys.executable, str(baseline), "workloads", str(folder)])
     dense, boyan, grid = (folder / name for name in ("dense.json", "boyan-20000.json", "grid-200.json"))
     return [
         compare("f64 NEU, dense θ, 20,000 tasks, depth 30",
-                ours(binary, "neu --params {} --tasks {} --depth 30 --arith f64 --json", dense, boyan),
-                theirs("jax", dense, boyan, 30), 5),
+                ictd(binary, "neu --params {} --tasks {} --depth 30 --arith f64 --json", dense, boyan),
+                ["jax", dense, boyan, 30], 5),
         compare("exact NEU, θ^TD, 200 tasks, depth 64",
-                ours(binary, "neu --params td --tasks {} --depth 64 --arith exact --json", grid),
-                theirs("flint", "td", grid, 64), 10),
+                ictd(binary, "neu --params td --tasks {} --depth 64 --arith exact --json", grid),
+                ["flint", "td", grid, 64], 10),
         compare("one seed of the trajectory preset",
-                ours(binary, "train --preset trajectory --seeds 1 --out run"), theirs("train"), 8),
+                ictd(binary, "train --preset trajectory --seeds 1 --out run"), ["train"], 8),
     ]
 
 
 def scaling(binary: Path) -> list[bool]:
-    def floats(tasks: str, depth: int, cores: int = 1) -> Run:
-        return ours(binary, f"neu --params td --tasks {tasks} --depth {depth} --arith f64 --json", cores=cores)
+    def floats(tasks: str, depth: int) -> list[str]:
+        return ictd(binary, f"neu --params td --tasks {tasks} --depth {depth} --arith f64 --json")
 
-    def threads(work: str, arguments: str) -> bool:
-        one, two = (ours(binary, arguments, cores=cores).seconds for cores in (1, 2))
-        return verdict(f"two threads, {work}", f"{one:.2f} s to {two:.2f} s, {one / two:.2f}× (target 1.8×)", one / two >= 1.8)
+    def threads(work: str, command: list[str]) -> bool:
+        one, two = (result.seconds for result in best(lambda: run(command, 1), lambda: run(command, 2)))
+        figures = f"{one:.2f} s to {two:.2f} s, {one / two:.2f}× (target 1.8×)"
+        return verdict(f"two threads, {work}", figures, one / two >= 1.8)
 
-    def tenfold(work: str, small: Run, large: Run, memory_target: float) -> bool:
-        slower, larger = large.seconds / small.seconds, large.megabytes / small.megabytes
-        figures = f"time {slower:.1f}× (at most 11×), memory {larger:.2f}× (at most {memory_target}×)"
-        return verdict(f"ten times the {work}, f64", figures, slower <= 11 and larger <= memory_target)
+    def tenfold(work: str, small: list[str], large: list[str], memory_target: float) -> bool:
+        short, long = (result.seconds for result in best(lambda: run(small), lambda: run(large)))
+        less, more = peak_megabytes(small), peak_megabytes(large)
+        figures = f"time {long / short:.1f}× (at most 11×), {less:.1f} to {more:.1f} MB (at most {memory_target}×)"
+        return verdict(f"ten times the {work}, f64", figures, long / short <= 11 and more / less <= memory_target)
 
-    def within(work: str, result: Run, seconds: float) -> bool:
-        return verdict(work, f"{result.seconds:.2f} s (at most {seconds} s)", result.seconds <= seconds)
+    def within(work: str, command: list[str], cores: int, target: float) -> bool:
+        seconds = run(command, cores).seconds
+        return verdict(work, f"{seconds:.2f} s on {cores} core(s) (at most {target} s)", seconds <= target)
 
     def sampled(states: int, length: int) -> bool:
-        arguments = f"neu --params td --tasks dense:states={states},count=1 --context trajectory:{length} --depth 10 --arith exact --json"
-        return within(f"exact trajectory:{length}, {states} states, depth 10", ours(binary, arguments), 10)
+        arguments = f"neu --params td --tasks dense:states={states},count=1 --context trajectory:{length}"
+        command = ictd(binary, f"{arguments} --depth 10 --arith exact --json")
+        return within(f"exact trajectory:{length}, {states} states, depth 10", command, 2, 10)
 
     return [
-        threads("exact sweep", "check neu-td-vanishes --tasks grid:classes"),
-        threads("f64 sweep", "neu --params td --tasks boyan:count=50000 --depth 30 --arith f64"),
-        threads("training 4 seeds", "train --preset model --seeds 4 --out run"),
+        threads("exact sweep", ictd(binary, "check neu-td-vanishes --tasks grid:classes")),
+        threads("f64 sweep", floats("boyan:count=100000", 30)),
+        threads("training 8 seeds", ictd(binary, "train --preset model --seeds 8 --out run")),
         tenfold("tasks", floats("boyan:count=10000", 30), floats("boyan:count=100000", 30), 1.2),
         tenfold("depth", floats("boyan:count=4000", 30), floats("boyan:count=4000", 300), 11),
-        within("f64, one 50-state task, depth 100", floats("dense:states=50,count=1", 100), 1),
+        within("f64, one 50-state task, depth 100", floats("dense:states=50,count=1", 100), 1, 1),
         sampled(2, 30),
         sampled(3, 12),
     ]

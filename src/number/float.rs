@@ -1,6 +1,7 @@
 //! Uncertified floats: one `f64`, or a bundle with a different task in each lane.
 //!
-//! Neither fuses a multiply with an add, so a result is the same on every processor.
+//! The lanes' kernels fuse each multiply with its add on every processor, in software where they
+//! must, so a result is the same everywhere.
 
 use num_traits::{One, Zero};
 
@@ -107,6 +108,12 @@ impl Ring for Lanes {
     #[inline(always)]
     fn negated(&self) -> Self {
         Self(self.0.map(|lane| -lane))
+    }
+
+    #[inline(always)]
+    fn fuse(&mut self, a: &Self, b: &Self) {
+        let ([s, t, u, v], [a, b, c, d], [e, f, g, h]) = (self.0, a.0, b.0);
+        self.0 = [a.mul_add(e, s), b.mul_add(f, t), c.mul_add(g, u), d.mul_add(h, v)];
     }
 
     #[inline(always)]

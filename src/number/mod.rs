@@ -101,6 +101,12 @@ pub trait Ring:
         *self = self.plus(&a.times(b));
     }
 
+    /// [`add_times`](Self::add_times) inside a [`Kernel`], where vectors have an instruction for it.
+    #[inline(always)]
+    fn fuse(&mut self, a: &Self, b: &Self) {
+        self.add_times(a, b);
+    }
+
     /// The length of an exact number, which [`Budget`] watches; 0 for a type of bounded size.
     fn bits(&self) -> usize {
         0

@@ -99,16 +99,18 @@ pub(super) fn skipping_zeros<T: Ring>(out: &mut [T], a: Operand<'_, T>, b: Opera
     if mode != Mode::Add {
         out.fill_with(T::zero);
     }
-    for column in 0..b.columns {
-        let first_row = if mode == Mode::Symmetric { column } else { 0 };
-        for inner in 0..b.rows {
-            let right = b.entry(inner, column);
-            if right.is_zero() {
+    for inner in 0..b.rows {
+        let Some(first_column) = (0..b.columns).find(|&column| !b.entry(inner, column).is_zero()) else {
+            continue;
+        };
+        for row in 0..a.rows {
+            let left = a.entry(row, inner);
+            if left.is_zero() {
                 continue;
             }
-            for row in first_row..a.rows {
-                let left = a.entry(row, inner);
-                if !left.is_zero() {
+            for column in first_column..if mode == Mode::Symmetric { row + 1 } else { b.columns } {
+                let right = b.entry(inner, column);
+                if !right.is_zero() {
                     out[column * a.rows + row].add_times(left, right);
                 }
             }

@@ -150,7 +150,17 @@ impl Ring for Scaled {
         // Nearly every term of a matrix product has the sum's `rest` already.
         let is_alike = (a.rest.is_one() && b.rest == self.rest) || (b.rest.is_one() && a.rest == self.rest);
         match self.exponent.checked_sub(a.exponent + b.exponent).filter(|_| is_alike) {
-            Some(gap) => self.numerator += self.raised(&a.numerator * &b.numerator, gap),
+            Some(gap) => {
+                // One factor is usually short, and often ±1. The long one is then read just once.
+                let (a, b) = (&a.numerator, &b.numerator);
+                let (short, long) =
+                    if a.as_sign_words().1.len() < b.as_sign_words().1.len() { (a, b) } else { (b, a) };
+                match self.raised(short.clone(), gap) {
+                    factor if factor.is_one() => self.numerator += long,
+                    factor if factor == IBig::NEG_ONE => self.numerator -= long,
+                    factor => self.numerator += long * &factor,
+                }
+            }
             None => self.absorb(a.times(b)),
         }
     }

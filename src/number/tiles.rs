@@ -7,7 +7,7 @@ use super::{Kernel, Lanes, Mode, Operand, Ring};
 const TILE: usize = 3;
 
 /// In products this small the loop bounds cost as much as the arithmetic. So the shapes that a
-/// layer has under the `model` context, for 3 to 5 states, get a copy with constant bounds.
+/// layer has under the `model` context or a sliding window, for 3 to 5 features, get a copy with constant bounds.
 pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Operand<'_, Lanes>, mode: Mode) {
     macro_rules! with_shapes {
         ($($size:literal $states:literal),*) => {
@@ -16,6 +16,7 @@ pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Oper
                 ($size $states $states false false) ($size $states $states false true) ($size $states $size false true)
                 ($size $size 1 false false) ($size $size 1 true false) ($states $size 1 true false)
                 ($size $states 1 false false) ($size 1 $size false true) ($size 1 $states false true)
+                ($size 2 $size false true)
             )*)
         };
         (@list $(($rows:literal $inner:literal $columns:literal $a:literal $b:literal))*) => {
@@ -64,7 +65,7 @@ impl<const M: usize, const K: usize, const N: usize, const A: bool, const B: boo
             for inner in 0..K {
                 let right = &b[if B { inner * N + column } else { column * K + inner }];
                 for (row, sum) in sums.iter_mut().enumerate() {
-                    sum.add_times(&a[if A { row * K + inner } else { inner * M + row }], right);
+                    sum.fuse(&a[if A { row * K + inner } else { inner * M + row }], right);
                 }
             }
             *out = sums;
@@ -144,7 +145,7 @@ fn tile<T: Ring + Copy, const A: bool, const B: bool, const M: usize, const N: u
         let (left, right) = (left.at(inner), right.at(inner));
         for (sums, right) in sums.iter_mut().zip(&right) {
             for (sum, left) in sums.iter_mut().zip(&left) {
-                sum.add_times(left, right);
+                sum.fuse(left, right);
             }
         }
     }

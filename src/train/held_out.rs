@@ -1,6 +1,7 @@
 //! The tasks that training never sees, and the measures taken on them.
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::batch_td::{BatchTd, fitted_step};
@@ -60,7 +61,7 @@ impl<'a> HeldOut<'a> {
             let error = |Case { solved, batch_td, .. }: &Case| {
                 squared_error(solved, &batch_td.weights(step, recipe.depth), &solved.values)
             };
-            cases.iter().map(error).sum::<f64>() / cases.len() as f64
+            cases.par_iter().map(error).collect::<Vec<f64>>().iter().sum::<f64>() / cases.len() as f64
         };
         let step = fitted_step(msve);
         let baselines = Baselines { zero_msve: msve(0.0), batch_td_step: step, batch_td_msve: msve(step) };

@@ -67,12 +67,12 @@ pub(super) fn weighted_scores<T: Ring>(
     weigh(out, weights);
 }
 
-/// Multiplies each column of a matrix, or each entry of a vector, by its weight.
+/// Multiplies each column of a matrix, or each entry of a vector, by its weight. No weights at all
+/// stand for weights of 1.
+#[inline]
 pub(super) fn weigh<T: Ring>(matrix: &mut DMatrix<T>, weights: &DMatrix<T>) {
-    let rows = matrix.len() / weights.len();
+    let Some(rows) = matrix.len().checked_div(weights.len()) else { return };
     for (entries, weight) in matrix.as_mut_slice().chunks_exact_mut(rows).zip(weights.as_slice()) {
-        if !weight.is_one() {
-            entries.iter_mut().for_each(|entry| *entry = entry.times(weight));
-        }
+        entries.iter_mut().for_each(|entry| *entry = entry.times(weight));
     }
 }

@@ -90,7 +90,8 @@ impl<T: Ring> Network<T> {
         self.reserve(depth, size, count)?;
         if count < size {
             copy(&mut self.stages[0].state, &context.entries);
-            self.weights = Some(context.weights.clone());
+            let is_unit = context.weights.iter().all(T::is_one);
+            self.weights = Some(if is_unit { DMatrix::zeros(0, 1) } else { context.weights.clone() });
         } else {
             multiply(
                 &mut self.stages[0].state,

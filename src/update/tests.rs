@@ -157,6 +157,22 @@ fn sparse_keeps_the_last_row_of_p_and_the_top_left_of_q() {
         [Layer { p: rows("0 0 0; 0 0 0; 3/8 3/16 1/4"), q: rows("-1/8 1/8 0; -1/16 1/16 0; 0 0 0") }]
     );
     assert_eq!(sparse.neu, q("19/16"));
+    let td = Params::td(1).unwrap();
+    assert_near(
+        &Neu::floats(&td, 2, Loss::Td, &Context::Model, Free::Sparse, &floats(&[one_state()])).unwrap(),
+        &sparse,
+    );
+    let done = std::sync::atomic::AtomicUsize::new(0);
+    let count = |tasks: usize| _ = done.fetch_add(tasks, std::sync::atomic::Ordering::Relaxed);
+    assert_eq!(
+        Neu::new(&td.map(|x| Rational::try_from(*x).unwrap()), [2])
+            .free(Free::Sparse)
+            .progress(&count)
+            .exact(&vec![one_state(); 3])
+            .unwrap()[0],
+        sparse
+    );
+    assert_eq!(done.into_inner(), 3);
     let mut ones = Params::td(3).unwrap().map(|_: &Rational| q("1"));
     ones.keep(Free::Sparse);
     assert_eq!(
@@ -241,7 +257,9 @@ fn limits_and_misfits_are_errors() {
         kind(&"td-lambda".parse::<Construction>().unwrap().build(1, 1).unwrap(), 1, &one_state()),
         ErrorKind::Input
     );
-    assert!(Neu::new(&dense, []).exact(&one_state()).is_err());
+    assert!(
+        Neu::new(&dense, []).exact(&one_state()).unwrap_err().to_string().contains("nothing to evaluate")
+    );
     let misfits = [vec![one_state(); 37], vec![three_states(); 9]].concat();
     assert!(
         Neu::new(&dense, [1])

@@ -173,7 +173,7 @@ impl<T: Ring> Pass<'_, T> {
                 for &(left, right) in pairs {
                     let (left, right) = (&tape[left], &tape[right][column]);
                     for (sum, entry) in sums.iter_mut().zip(left) {
-                        sum.add_times(entry, right);
+                        sum.fuse(entry, right);
                     }
                 }
                 store(sums, entries);
@@ -194,13 +194,13 @@ fn affine<T: Ring, const D: usize>(
     if transposed {
         for (row, factor) in vector.iter().enumerate() {
             for (sum, column) in sums.iter_mut().zip(columns) {
-                sum.add_times(&column[row], factor);
+                sum.fuse(&column[row], factor);
             }
         }
     } else {
         for (column, factor) in columns.iter().zip(vector) {
             for (sum, entry) in sums.iter_mut().zip(column) {
-                sum.add_times(entry, factor);
+                sum.fuse(entry, factor);
             }
         }
     }
