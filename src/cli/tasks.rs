@@ -113,7 +113,7 @@ impl Args {
             Arith::Exact => self.render(item, arith, &solution(&item.task)),
             Arith::Certified => self.render(item, arith, &certified(&item.task, self.digits)?),
             Arith::F64 => {
-                let floats = solution(&item.task.map(Rational::to_f64));
+                let floats = solution(&item.task.to_f64());
                 if !floats.iter().all(|number| number.is_finite()) {
                     return Err(Error::new(ErrorKind::Overflow, "f64 overflows; use `--arith certified`"));
                 }

@@ -37,7 +37,7 @@ pub struct Contest {
 pub fn contest(tasks: &Vec<Task>, loss: Loss, depths: &[usize], seed: u64) -> Result<Vec<Contest>> {
     let td: Params = Params::td(tasks[0].dimension())?;
     let (float_tasks, float_td): (Vec<Task<f64>>, _) =
-        (tasks.iter().map(|task| task.map(Rational::to_f64)).collect(), td.map(Rational::to_f64));
+        (tasks.iter().map(Task::to_f64).collect(), td.map(Rational::to_f64));
     let at = |&depth: &usize| {
         let enter = |kind: &'static str, params: &Params| {
             let result = Neu::new(params, [depth]).loss(loss).certified(tasks, 3)?.remove(0);

@@ -153,3 +153,10 @@ impl<T: Ring> Task<T> {
         }
     }
 }
+
+impl Task {
+    /// The task in floats, for [`Neu::uncertified`](crate::Neu::uncertified).
+    pub fn to_f64(&self) -> Task<f64> {
+        self.map(Rational::to_f64)
+    }
+}

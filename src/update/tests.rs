@@ -28,7 +28,7 @@ fn flat<T: nalgebra::Scalar>(result: &Evaluation<T>) -> Vec<T> {
 }
 
 fn floats(tasks: &[Task]) -> Vec<Task<f64>> {
-    tasks.iter().map(|task| task.map(Rational::to_f64)).collect()
+    tasks.iter().map(Task::to_f64).collect()
 }
 
 fn assert_near(found: &Evaluation<f64>, exact: &Evaluation) {
