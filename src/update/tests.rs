@@ -295,8 +295,8 @@ fn one_swamped_number_withholds_the_whole_evaluation() {
     let whole =
         Neu::new(&Params::td(1).unwrap(), [1]).exact(&one_state()).unwrap()[0].map(|x| Enclosure::new(x, 64));
     assert!(whole.bounds().unwrap().is_some());
+    let mut swamped = whole;
     for entry in [0, 1, 17] {
-        let mut swamped = whole.clone();
         *swamped.update.entries_mut().nth(entry).unwrap() = Enclosure::Lost;
         assert_eq!(swamped.bounds(), Ok(None));
     }

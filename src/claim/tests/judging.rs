@@ -128,6 +128,8 @@ fn a_finding_names_the_entry_that_differs() {
     let mut other = zero.clone();
     other.layers[0].q[(4, 5)] = q("1").into();
     assert_eq!(invariance::same_entries(&other, "x", &zero).0.unwrap().to_string(), "ΔQ[4,5] = 1 ≠ x = 0");
+    other.layers[0].p[(1, 0)] = q("2").into();
+    assert_eq!(invariance::same_entries(&other, "x", &zero).0.unwrap().to_string(), "ΔP[1,0] = 2 ≠ x = 0");
     let layer = invariant_layer(3, [&q("2"), &q("1"), &q("1")], &q("0"));
     assert_eq!(layer.p, named("td:scale=2", 3).layer(0).p);
 }
