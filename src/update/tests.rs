@@ -90,8 +90,8 @@ proptest! {
     #[test]
     fn lanes_equal_single_floats_at_each_small_size(all in (1..=6usize).map(|d| (params(d, 4), vec(task(1, d), 1))).collect::<Vec<_>>(), loss in loss()) {
         for (params, others) in all {
-            let states = params.dimension();
-            let family: Family = format!("dense:states={states},d={states},count=1").parse().unwrap();
+            let (states, dimension) = (params.dimension().max(2), params.dimension());
+            let family: Family = format!("dense:states={states},d={dimension},count=1").parse().unwrap();
             let (task, params) = (Tasks::<f64>::task(&family, 0).unwrap(), params.map(|entry| entry.to_f64() / 8.0));
             let tasks = vec![task.clone(), floats(&others).remove(0).with_weight(0.0).unwrap()];
             for (context, depth) in [(Context::Model, 4), (Context::InfiniteTrajectory, 3), (Context::InfiniteTrajectory, 4)] {
