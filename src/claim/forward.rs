@@ -1,12 +1,13 @@
 //! Claims that the forward pass runs a known algorithm.
 
 use nalgebra::DMatrix;
+use num_traits::Zero;
 
 use super::judge::Outputs;
 use super::{Case, Finding, Judge};
 use crate::error::Result;
-use crate::model::Attention;
 use crate::model::algorithms::{Learner, Sample};
+use crate::model::{Attention, Layer};
 use crate::number::{Bounds, Rational, product};
 
 pub(super) fn td(case: &Case, judge: &Judge) -> Result<Finding> {
@@ -33,7 +34,7 @@ fn runs(learner: &Learner, name: &str, case: &Case, judge: &Judge) -> Result<Fin
     let dimension = case.task.dimension();
     let contexts = judge.outputs(case)?;
     let preconditioners: Vec<DMatrix<Rational>> =
-        (0..case.depth).map(|layer| case.params.layer(layer).preconditioner()).collect();
+        (0..case.depth).map(|layer| held_preconditioner(case.params.layer(layer))).collect();
     let mut findings = Vec::new();
     for Outputs { context, by_layer } in contexts {
         let sample = |(column, weight): (nalgebra::DVectorView<'_, Rational>, &Rational)| Sample {
@@ -55,6 +56,17 @@ fn runs(learner: &Learner, name: &str, case: &Case, judge: &Judge) -> Result<Fin
         }
     }
     Ok(Finding::all(findings))
+}
+
+/// The C in Q's block −Cᵀ, or else in its block Cᵀ. A θ that lacks the first block outputs 0, and
+/// should not pass for TD with C = 0.
+fn held_preconditioner(layer: &Layer) -> DMatrix<Rational> {
+    let (first, dimension) = (layer.preconditioner(), layer.p.nrows() / 2);
+    if !first.iter().all(Zero::is_zero) {
+        return first;
+    }
+    layer.q.view((0, dimension), (dimension, dimension)).transpose()
+        * layer.p[(2 * dimension, 2 * dimension)].clone()
 }
 
 pub(super) fn value_iteration(case: &Case, judge: &Judge) -> Result<Finding> {

@@ -134,6 +134,12 @@ fn each_construction_runs_its_own_algorithm_and_no_other() {
         [1, 2].map(|depth| holds("forward-one-layer", &build("one-layer").at_depth(depth))),
         [true, false]
     );
+    let mut lacking = named("td:step=3,scale=2", 1);
+    lacking.layers[0].q[(0, 0)] = q("0");
+    assert_eq!(
+        finding("forward-td", &one_state(1).with_params(lacking)),
+        "layer 1's TF at state 0 = 0 ≠ TD's estimate = 3"
+    );
     assert_eq!(build(pairs[0].0).params.layer(1).preconditioner(), rows("1/6 0; 1 1/3"));
 }
 

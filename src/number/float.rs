@@ -1,6 +1,6 @@
 //! Uncertified floats: one `f64`, or a bundle with a different task in each lane.
 //!
-//! The lanes' kernels fuse each multiply with its add on every processor, in software where they
+//! The kernels fuse each multiply with its add on every processor, in software where they
 //! must, so a result is the same everywhere.
 
 use num_traits::{One, Zero};
@@ -25,8 +25,13 @@ impl Ring for f64 {
         -self
     }
 
+    #[inline(always)]
+    fn fuse(&mut self, a: &Self, b: &Self) {
+        *self = a.mul_add(*b, *self);
+    }
+
     fn multiply(out: &mut [Self], a: Operand<'_, Self>, b: Operand<'_, Self>, mode: Mode) {
-        tiles::by_layout(out, &a, &b, mode);
+        Lanes::vectorised(tiles::AnyShape { out, a: &a, b: &b, mode });
     }
 }
 

@@ -101,7 +101,7 @@ pub trait Ring:
         *self = self.plus(&a.times(b));
     }
 
-    /// [`add_times`](Self::add_times) inside a [`Kernel`], where vectors have an instruction for it.
+    /// [`add_times`](Self::add_times) inside a [`Kernel`], where floats have an instruction for it.
     #[inline(always)]
     fn fuse(&mut self, a: &Self, b: &Self) {
         self.add_times(a, b);

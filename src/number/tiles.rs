@@ -31,14 +31,15 @@ pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Oper
     with_shapes!(7 3, 9 4, 11 5);
 }
 
-struct AnyShape<'a> {
-    out: &'a mut [Lanes],
-    a: &'a Operand<'a, Lanes>,
-    b: &'a Operand<'a, Lanes>,
-    mode: Mode,
+/// A product of any shape.
+pub(super) struct AnyShape<'a, T> {
+    pub out: &'a mut [T],
+    pub a: &'a Operand<'a, T>,
+    pub b: &'a Operand<'a, T>,
+    pub mode: Mode,
 }
 
-impl Kernel for AnyShape<'_> {
+impl<T: Ring + Copy> Kernel for AnyShape<'_, T> {
     #[inline(always)]
     fn run(self) {
         by_layout(self.out, self.a, self.b, self.mode);

@@ -54,7 +54,7 @@ fn bad_usage_names_the_remedy() {
         ("ictd replay fixtures/three-states.json", "witness"),
         (
             "sed 's/\"version\": 1/\"version\": 2/' fixtures/witness.json > new.json; ictd replay new.json",
-            "version 2",
+            "version is 2",
         ),
         ("head -c 200 fixtures/witness.json > cut.json; ictd replay cut.json", "cut.json"),
     ];
