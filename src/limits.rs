@@ -36,12 +36,15 @@ pub const CERTIFIED_DIGITS: usize = 1_000;
 pub const WORKING_BYTES: usize = 2 << 30;
 
 /// Refuses a count that is past its limit, naming both and the way round.
+#[inline]
 pub fn at_most(count: usize, limit: usize, what: &str, remedy: &str) -> Result<()> {
-    if count > limit {
-        let count = if count == usize::MAX { "over 10^19".into() } else { count.to_string() }; // It saturated.
-        return Err(Error::limit(format!("{count} {what} is past the limit of {limit}; {remedy}")));
-    }
-    Ok(())
+    if count > limit { Err(past(count, limit, what, remedy)) } else { Ok(()) }
+}
+
+#[cold]
+fn past(count: usize, limit: usize, what: &str, remedy: &str) -> Error {
+    let count = if count == usize::MAX { "over 10^19".into() } else { count.to_string() }; // It saturated.
+    Error::limit(format!("{count} {what} is past the limit of {limit}; {remedy}"))
 }
 
 /// Refuses an evaluation that would hold more than [`WORKING_BYTES`].

@@ -1,5 +1,6 @@
 //! JSON objects, read without a tree in between so that every number keeps its text.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use serde::de::value::SeqAccessDeserializer;
@@ -20,7 +21,13 @@ pub(super) fn document(text: &str) -> Result<&RawValue> {
 
 /// Counts the numbers by the commas between them, before any is read.
 pub(super) fn check_count(text: &str) -> Result<()> {
-    check_held(text.bytes().filter(|byte| *byte == b',').count())
+    check_held(commas(text))
+}
+
+pub(super) fn commas(text: &str) -> usize {
+    // Counts that fit in a byte let the compiler compare many bytes at once.
+    let count = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(*byte == b',')).sum::<u8>();
+    text.as_bytes().chunks(128).map(|chunk| usize::from(count(chunk))).sum()
 }
 
 fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
@@ -59,10 +66,14 @@ fn syntax_error(text: &str, error: &serde_json::Error) -> Error {
     Error::input(format!("not valid JSON: {error}{near}; {remedy}"))
 }
 
+/// A key, which is copied only if it has escapes.
+#[derive(serde::Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
 /// The members of an object, in order and still unread.
 #[derive(Default)]
 pub(super) struct Object<'a> {
-    members: Vec<(String, &'a RawValue)>,
+    members: Vec<(Cow<'a, str>, &'a RawValue)>,
     /// The list under `tasks`, or a bare list. It is most of a large file, so it is split at once.
     pub tasks: Option<Vec<Object<'a>>>,
 }
@@ -104,7 +115,7 @@ impl<'a> Object<'a> {
         let format: Option<String> = self.typed("format", "a string")?;
         check_stamp(kind, format.as_deref(), version(self.array("version", Width::Any)?)?)?;
         for (index, (key, _)) in self.members.iter().enumerate() {
-            if !known.contains(&key.as_str()) && key != "format" && key != "version" {
+            if !known.contains(&&**key) && key != "format" && key != "version" {
                 let (shown, advice) = (key.escape_debug(), suggest(key, known.iter().copied()));
                 return Err(Error::input(format!("unknown key `{shown}`{advice}")));
             }
@@ -130,7 +141,7 @@ impl<'de> Visitor<'de> for Object<'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> std::result::Result<Self, A::Error> {
-        while let Some(key) = members.next_key::<String>()? {
+        while let Some(Key(key)) = members.next_key()? {
             let mut raw = RawValue::NULL;
             if key == "tasks" {
                 self.tasks = members.next_value()?;

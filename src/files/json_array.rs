@@ -6,6 +6,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::array::{Array, Width, number, position};
+use super::json::commas;
 use crate::error::{Error, Result};
 use crate::number::Real;
 
@@ -28,7 +29,8 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
         lengths: [None; AXES],
         at: [0; AXES],
         axis: 0,
-        entries: Vec::new(),
+        // No more than the limit on a file's commas allows, and exact for lists of numbers.
+        entries: Vec::with_capacity(1 + commas(raw.get())),
         error: None,
     };
     match (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(raw.get())) {

@@ -23,8 +23,7 @@ impl<'a> Written<'a> {
                 "`{text}` is not a number; write a decimal such as 0.25 or a fraction such as \"1/3\""
             ))
         };
-        let part = |part: &'a str| -> Result<T> {
-            let decimal = Self::scan(part.trim()).ok_or_else(malformed)?;
+        let checked = |decimal: Self| -> Result<T> {
             if decimal.exponent.unsigned_abs() > limits::NUMBER_EXPONENT {
                 let limit = limits::NUMBER_EXPONENT;
                 return Err(Error::limit(format!(
@@ -35,6 +34,10 @@ impl<'a> Written<'a> {
                 Error::input(format!("`{text}` is too large for f64; use certified or exact arithmetic"))
             })
         };
+        if let Some(decimal) = Self::scan(text) {
+            return checked(decimal);
+        }
+        let part = |part: &'a str| checked(Self::scan(part.trim()).ok_or_else(malformed)?);
         let Some((numerator, denominator)) = text.split_once('/') else {
             return part(text);
         };
@@ -45,6 +48,7 @@ impl<'a> Written<'a> {
         Ok(numerator.over(&denominator))
     }
 
+    #[inline]
     fn scan(text: &'a str) -> Option<Self> {
         let negative = text.strip_prefix(['-', '−']);
         let unsigned = negative.or_else(|| text.strip_prefix('+')).unwrap_or(text);

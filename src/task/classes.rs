@@ -8,25 +8,28 @@ use crate::number::Ring;
 
 /// The closed communicating classes, each in increasing order.
 pub(super) fn closed_classes<T: Ring>(transitions: &DMatrix<T>) -> Vec<Vec<usize>> {
-    let states = transitions.nrows();
-    let mut reaches: Vec<bool> =
-        (0..states * states).map(|at| !transitions[(at / states, at % states)].is_zero()).collect();
-    let mut onward = vec![false; states];
+    // Warshall's closure, with a row of bits for the states that each state reaches.
+    let (states, words) = (transitions.nrows(), transitions.nrows().div_ceil(64));
+    let mut bits = vec![0u64; states * words];
+    for (to, column) in transitions.as_slice().chunks_exact(states).enumerate() {
+        for (row, step) in bits.chunks_exact_mut(words).zip(column) {
+            row[to / 64] |= u64::from(!step.is_zero()) << (to % 64);
+        }
+    }
+    let reaches = |bits: &[u64], from: usize, to: usize| bits[from * words + to / 64] >> (to % 64) & 1 == 1;
     for via in 0..states {
-        onward.copy_from_slice(&reaches[via * states..][..states]);
-        for row in reaches.chunks_exact_mut(states).filter(|row| row[via]) {
-            row.iter_mut().zip(&onward).for_each(|(reached, onward)| *reached |= onward);
+        for from in 0..states {
+            if reaches(&bits, from, via) {
+                (0..words).for_each(|word| bits[from * words + word] |= bits[via * words + word]);
+            }
         }
     }
     // A class is listed at its least state: all that it reaches is no less, and leads back to it.
-    let reached = |from: usize| {
-        reaches[from * states..][..states]
-            .iter()
-            .enumerate()
-            .filter_map(|(to, &reached)| reached.then_some(to))
+    let reached = |from: usize| (0..states).filter(|&to| reaches(&bits, from, to)).collect::<Vec<usize>>();
+    let leads = |from: usize| {
+        (0..states).all(|to| !reaches(&bits, from, to) || (to >= from && reaches(&bits, to, from)))
     };
-    let leads = |from: usize| reached(from).all(|to| to >= from && reaches[to * states + from]);
-    (0..states).filter(|&state| leads(state)).map(|state| reached(state).collect()).collect()
+    (0..states).filter(|&state| leads(state)).map(reached).collect()
 }
 
 impl<T: Ring> Task<T> {

@@ -25,8 +25,12 @@ pub struct Solved<T> {
 impl<T: Field> Task<T> {
     /// The value of each state: v = (I − γT)⁻¹r, or the total reward to come if γ = 1.
     pub fn values(&self) -> Vec<T> {
+        self.values_under(self.discounted_transitions())
+    }
+
+    /// The values, given Γ.
+    fn values_under(&self, mut flow: DMatrix<T>) -> Vec<T> {
         let states = self.states();
-        let mut flow = self.discounted_transitions();
         let mut leaks = vec![T::one().minus(&self.discount); states];
         if self.discount.is_one() {
             // Closed classes have no reward, so the walk may as well stop on reaching one.
@@ -70,7 +74,8 @@ impl<T: Field> Task<T> {
                 self.transitions[(class[from], class[to])].clone()
             });
             eliminate(&mut flow, vec![T::zero(); class.len()]);
-            let mut shares = vec![T::one()];
+            let mut shares = Vec::with_capacity(class.len());
+            shares.push(T::one());
             for state in 1..class.len() {
                 let mut share = T::zero();
                 shares
@@ -92,8 +97,9 @@ impl<T: Field> Task<T> {
 
     pub(crate) fn solve(self) -> Result<Solved<T>> {
         let column = |entries: Vec<T>| DMatrix::from_vec(entries.len(), 1, entries);
-        let next_features = product(&self.discounted_transitions(), &self.features);
-        Ok(Solved { query: column(self.query()?), values: column(self.values()), next_features, task: self })
+        let (query, step) = (column(self.query()?), self.discounted_transitions());
+        let next_features = product(&step, &self.features);
+        Ok(Solved { query, values: column(self.values_under(step)), next_features, task: self })
     }
 }
 
