@@ -105,16 +105,22 @@ impl<T: nalgebra::Scalar> Params<T> {
         &self.layers
     }
 
-    /// Every entry: layer by layer, P before Q, each column by column.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = &T> {
-        self.layers.iter().flat_map(|layer| layer.p.as_slice().iter().chain(layer.q.as_slice()))
+    /// The entries of each matrix: layer by layer, P before Q, each column by column.
+    pub(crate) fn slices(&self) -> impl Iterator<Item = &[T]> {
+        self.layers.iter().flat_map(|layer| [layer.p.as_slice(), layer.q.as_slice()])
     }
 
-    /// Every entry, in the order of [`entries`](Self::entries).
+    pub(crate) fn slices_mut(&mut self) -> impl Iterator<Item = &mut [T]> {
+        self.layers.iter_mut().flat_map(|layer| [layer.p.as_mut_slice(), layer.q.as_mut_slice()])
+    }
+
+    /// Every entry, in the order of [`slices`](Self::slices).
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &T> {
+        self.slices().flatten()
+    }
+
     pub(crate) fn entries_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        self.layers
-            .iter_mut()
-            .flat_map(|layer| layer.p.as_mut_slice().iter_mut().chain(layer.q.as_mut_slice()))
+        self.slices_mut().flatten()
     }
 
     /// The matrices that layer number `layer` uses.
@@ -138,7 +144,11 @@ impl<T: nalgebra::Scalar> Params<T> {
     /// The same shape, with each entry converted.
     pub(crate) fn map<U: nalgebra::Scalar>(&self, mut convert: impl FnMut(&T) -> U) -> Params<U> {
         let mut matrix = |matrix: &DMatrix<T>| {
-            DMatrix::from_iterator(matrix.nrows(), matrix.ncols(), matrix.iter().map(&mut convert))
+            DMatrix::from_vec(
+                matrix.nrows(),
+                matrix.ncols(),
+                matrix.as_slice().iter().map(&mut convert).collect(),
+            )
         };
         self.map_layers(|layer| Layer { p: matrix(&layer.p), q: matrix(&layer.q) })
     }

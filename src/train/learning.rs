@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::held_out::squared_error;
+use super::held_out::value_error;
 use super::landscape::plain_floats;
 use super::sampling::{Walker, columns};
 use super::size::{check_work, pass};
@@ -85,10 +85,10 @@ fn task_errors(
     Walker::new(&solved, rng)?.extend(&mut path, lengths.iter().max().map_or(0, |longest| longest + 1));
 
     let mut network = Network::new(limits::EXACT_BITS);
-    let mut errors = vec![squared_error(&solved, &DMatrix::zeros(params.dimension(), 1), &solved.values)];
+    let mut errors = vec![value_error(&solved, &DMatrix::zeros(params.dimension(), 1))];
     for &length in lengths {
         network.run(params, &columns(&solved, &Context::Path(path[..=length].to_vec()))?, depth)?;
-        let error = squared_error(&solved, &network.value_weights(params, depth), &solved.values);
+        let error = value_error(&solved, &network.value_weights(params, depth));
         errors.push(if error.is_nan() { f64::INFINITY } else { error });
     }
     Ok(errors)

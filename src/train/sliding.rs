@@ -23,7 +23,6 @@ pub(super) struct Sliding {
     columns: DMatrix<Lanes>,
     /// The column that enters and the one that leaves, then the same with the second negated.
     change: [DMatrix<Lanes>; 2],
-    gram: DMatrix<Lanes>,
     query: DMatrix<Lanes>,
 }
 
@@ -48,7 +47,6 @@ impl Sliding {
             network: Network::new(limits::EXACT_BITS),
             columns: zeros(length),
             change: [zeros(2), zeros(2)],
-            gram: zeros(0),
             query: DMatrix::zeros(dimension, 1),
         }
     }
@@ -73,12 +71,18 @@ impl Sliding {
         for (offset, column) in self.columns.as_mut_slice().chunks_exact_mut(size).enumerate() {
             write_column(column, task, scale, transition(stretch + offset));
         }
-        multiply(&mut self.gram, &self.columns, transposed(&self.columns), Mode::Symmetric);
-        let mut next = self.estimate(&params, recipe.depth, task, states(stretch + length + 1))?;
+        let whole = |gram: &mut DMatrix<Lanes>| {
+            multiply(gram, &self.columns, transposed(&self.columns), Mode::Symmetric)
+        };
+        self.network.run_gram(&params, recipe.depth, whole)?;
+        let mut next = self.estimate(&params, recipe.depth, task, states(stretch + length + 1));
         for time in (0..stretch).rev() {
-            self.slide(task, scale, transition(time), transition(time + length));
+            self.write_change(task, scale, transition(time), transition(time + length));
+            let [plain, signed] = &self.change;
+            self.network
+                .run_gram(&params, recipe.depth, |gram| add_product(gram, signed, transposed(plain)))?;
             let queries = states(time + length + 1);
-            let estimate = self.estimate(&params, recipe.depth, task, queries)?;
+            let estimate = self.estimate(&params, recipe.depth, task, queries);
             let error = lanes(|lane| {
                 let window = lane * stretch + time;
                 let target = match &returns {
@@ -96,7 +100,7 @@ impl Sliding {
         Ok(update.map(|entry| entry.total() / batch as f64))
     }
 
-    fn slide(
+    fn write_change(
         &mut self,
         task: &Task<f64>,
         scale: f64,
@@ -108,9 +112,9 @@ impl Sliding {
         let (first, second) = plain.as_mut_slice().split_at_mut(size);
         write_column(first, task, scale, enters);
         write_column(second, task, scale, leaves);
-        signed.as_mut_slice().copy_from_slice(plain.as_slice());
-        signed.as_mut_slice()[size..].iter_mut().for_each(|entry| *entry = -*entry);
-        add_product(&mut self.gram, &*signed, transposed(plain));
+        for (index, (signed, plain)) in signed.as_mut_slice().iter_mut().zip(plain.as_slice()).enumerate() {
+            *signed = if index < size { *plain } else { -*plain };
+        }
     }
 
     /// TF of each lane's query in its present window.
@@ -120,11 +124,10 @@ impl Sliding {
         depth: usize,
         task: &Task<f64>,
         queries: [usize; Lanes::WIDTH],
-    ) -> Result<Lanes> {
+    ) -> Lanes {
         for (row, entry) in self.query.iter_mut().enumerate() {
             *entry = Lanes(queries.map(|state| task.features[(state, row)]));
         }
-        self.network.run_gram(params, &self.gram, depth)?;
-        Ok(self.query.dot(&self.network.value_weights(params, depth)))
+        self.query.dot(&self.network.value_weights(params, depth))
     }
 }

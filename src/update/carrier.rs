@@ -50,8 +50,9 @@ impl Carrier<f64> for Lanes {
 
     fn share<'a>(_: impl Iterator<Item = &'a f64>, _: usize) {}
 
+    #[inline(always)]
     fn pack<'a>((): &(), lane: impl Fn(usize) -> &'a f64) -> Self {
-        Self(std::array::from_fn(|index| *lane(index)))
+        Self([*lane(0), *lane(1), *lane(2), *lane(3)])
     }
 
     fn total(&self) -> f64 {

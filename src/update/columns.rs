@@ -4,11 +4,12 @@
 //! V = P X W,   K = Qᵀ X,   S = Kᵀ X,   X ← X + V S
 //! ```
 //!
-//! A layer costs O(D²n), which beats the Gram matrix when there are fewer columns than rows.
+//! So A = I + V Kᵀ. A layer costs O(D²n), which beats the Gram matrix when there are fewer columns
+//! than rows.
 
 use nalgebra::DMatrix;
 
-use super::network::{Stage, copy};
+use super::stage::{Stage, copy};
 use crate::model::Layer;
 use crate::number::{Mode, Ring, add_product, multiply, transposed};
 
@@ -28,10 +29,27 @@ pub(super) fn advance<T: Ring>(
     add_product(next, &*values, &*scores);
 }
 
+/// u ← Aᵀu.
+pub(super) fn carry_readout<T: Ring>(stage: &mut Stage<T>, u: &mut DMatrix<T>) {
+    let ([values, keys, _], [later, values_u]) = (&stage.kept, &mut stage.readout);
+    copy(later, u);
+    multiply(values_u, transposed(values), &*u, Mode::Set);
+    add_product(u, keys, &*values_u);
+}
+
+/// z ← A z.
+pub(super) fn carry_query<T: Ring>(stage: &mut Stage<T>, z: &mut DMatrix<T>) {
+    let ([values, keys, _], [earlier, keys_z]) = (&stage.kept, &mut stage.query);
+    copy(earlier, z);
+    multiply(keys_z, transposed(keys), &*z, Mode::Set);
+    add_product(z, values, &*keys_z);
+}
+
 /// Takes the adjoint X̄ of the next layer's X to this layer's, and adds to `update` on the way:
 ///
 /// ```text
-/// V̄ = X̄ Sᵀ W,   S̄ = Vᵀ X̄,   K̄ = X S̄ᵀ,   ΔP += V̄ Xᵀ,   ΔQ += X K̄ᵀ,   X̄ += K S̄ + Pᵀ V̄ + Q K̄
+/// V̄ = (X̄ Sᵀ + u zᵀK) W,   S̄ = Vᵀ X̄,   K̄ = X S̄ᵀ + z uᵀV,
+/// ΔP += V̄ Xᵀ,   ΔQ += X K̄ᵀ,   X̄ += K S̄ + Pᵀ V̄ + Q K̄
 /// ```
 pub(super) fn pull_back<T: Ring>(
     layer: &Layer<T>,
@@ -43,10 +61,13 @@ pub(super) fn pull_back<T: Ring>(
     needs_adjoint: bool,
 ) {
     let (columns, [values, keys, scores]) = (&stage.state, &stage.kept);
+    let ([u, values_u], [z, keys_z]) = (&stage.readout, &stage.query);
     multiply(by_values, &*adjoint, transposed(scores), Mode::Set);
+    add_product(by_values, u, transposed(keys_z));
     weigh(by_values, weights);
     multiply(by_scores, transposed(values), &*adjoint, Mode::Set);
     multiply(by_keys, columns, transposed(by_scores), Mode::Set);
+    add_product(by_keys, z, transposed(values_u));
     add_product(&mut update.p, &*by_values, transposed(columns));
     add_product(&mut update.q, columns, transposed(by_keys));
     if needs_adjoint {
@@ -54,17 +75,6 @@ pub(super) fn pull_back<T: Ring>(
         add_product(adjoint, transposed(&layer.p), &*by_values);
         add_product(adjoint, &layer.q, &*by_keys);
     }
-}
-
-/// `out = W Xᵀ vector`.
-pub(super) fn weighted_scores<T: Ring>(
-    columns: &DMatrix<T>,
-    weights: &DMatrix<T>,
-    vector: &DMatrix<T>,
-    out: &mut DMatrix<T>,
-) {
-    multiply(out, transposed(columns), vector, Mode::Set);
-    weigh(out, weights);
 }
 
 /// Multiplies each column of a matrix, or each entry of a vector, by its weight. No weights at all

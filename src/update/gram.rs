@@ -5,7 +5,7 @@
 
 use nalgebra::DMatrix;
 
-use super::network::Stage;
+use super::stage::{Stage, copy};
 use crate::model::Layer;
 use crate::number::{Mode, Ring, add_product, multiply, transposed};
 
@@ -21,10 +21,22 @@ pub(super) fn advance<T: Ring>(layer: &Layer<T>, stage: &mut Stage<T>, next: &mu
     multiply(next, &*map_gram, transposed(map), Mode::Symmetric);
 }
 
+/// u ← Aᵀu.
+pub(super) fn carry_readout<T: Ring>(stage: &mut Stage<T>, u: &mut DMatrix<T>) {
+    copy(&mut stage.readout[0], u);
+    multiply(u, transposed(&stage.kept[1]), &stage.readout[0], Mode::Set);
+}
+
+/// z ← A z.
+pub(super) fn carry_query<T: Ring>(stage: &mut Stage<T>, z: &mut DMatrix<T>) {
+    copy(&mut stage.query[0], z);
+    multiply(z, &stage.kept[1], &stage.query[0], Mode::Set);
+}
+
 /// Takes the adjoint of the next layer's G to this layer's, and adds to `update` on the way:
 ///
 /// ```text
-/// B = S A G,   ΔP += B Qᵀ G,   ΔQ += (P G)ᵀ B,   S ← Aᵀ S A + N + Nᵀ with N = Pᵀ B Qᵀ
+/// B = S A G + u zᵀ,   ΔP += B Qᵀ G,   ΔQ += (P G)ᵀ B,   S ← Aᵀ S A + N + Nᵀ with N = Pᵀ B Qᵀ
 /// ```
 pub(super) fn pull_back<T: Ring>(
     layer: &Layer<T>,
@@ -36,6 +48,7 @@ pub(super) fn pull_back<T: Ring>(
 ) {
     let (gram, [p_gram, map, map_gram]) = (&stage.state, &stage.kept);
     multiply(b, &*adjoint, map_gram, Mode::Set);
+    add_product(b, &stage.readout[0], transposed(&stage.query[0]));
     multiply(b_q, &*b, transposed(&layer.q), Mode::Set);
     add_product(&mut update.p, &*b_q, gram);
     add_product(&mut update.q, transposed(p_gram), &*b);

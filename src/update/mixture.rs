@@ -6,18 +6,16 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use nalgebra::DMatrix;
-
+use super::bundle::{Bundle, Job, alike};
 use super::carrier::Carrier;
-use super::columns::weigh;
 use super::network::check_memory;
 use super::neu::Question;
-use super::{Evaluation, Loss, Network};
+use super::{Evaluation, Network};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Params;
-use crate::number::{Field, Ring, product, transposed};
-use crate::task::{Columns, Context, Solved, Task};
+use crate::number::{Field, Ring};
+use crate::task::{Context, Task};
 
 /// Contexts in one batch: enough to spread the cost of setting it up.
 const BATCH: usize = 128;
@@ -50,13 +48,6 @@ impl<T: Ring> Sums<T> {
         }
         Ok(self)
     }
-}
-
-/// One context of one task, with its share of the mixture.
-struct Job<'a, T> {
-    solved: &'a Solved<T>,
-    context: Columns<T>,
-    weight: T,
 }
 
 /// A mixture to evaluate, in the number type `T`.
@@ -92,8 +83,7 @@ impl<T: Field> Mixture<'_, T> {
     }
 
     fn tasks<C: Carrier<T>>(&self, range: Range<usize>) -> Result<Sums<T>> {
-        let mut solved = Vec::new();
-        let mut outcomes = Vec::new();
+        let (mut solved, mut outcomes) = (Vec::with_capacity(range.len()), Vec::with_capacity(range.len()));
         for index in range.clone() {
             let prepared = (self.task)(index).and_then(|task| {
                 self.params.check_fit(task.dimension(), self.question.deepest())?;
@@ -137,50 +127,13 @@ impl<T: Field> Mixture<'_, T> {
         let mut sums = Sums::<C>::zero(&params, depths);
         let mut network = Network::new(self.question.bits);
 
-        let shape = |job: &Job<'_, T>| (job.solved.task.states(), job.context.weights.len());
-        jobs.sort_by_key(shape);
-        let nothing = T::zero();
-        for bundle in jobs.chunk_by(|a, b| shape(a) == shape(b)).flat_map(|alike| alike.chunks(C::WIDTH)) {
-            // A lane with no job of its own repeats the first, with weight 0.
-            let pack = |part: for<'j> fn(&'j Job<'_, T>) -> &'j DMatrix<T>| {
-                let (rows, columns) = part(&bundle[0]).shape();
-                let entry = |index: usize| {
-                    C::pack(&shared, |lane| &part(bundle.get(lane).unwrap_or(&bundle[0])).as_slice()[index])
-                };
-                DMatrix::from_vec(rows, columns, (0..rows * columns).map(entry).collect())
-            };
-            let weight = C::pack(&shared, |lane| bundle.get(lane).map_or(&nothing, |job| &job.weight));
-            let context = Columns {
-                entries: pack(|job| &job.context.entries),
-                weights: pack(|job| &job.context.weights),
-            };
-            let (features, next_features) =
-                (pack(|job| &job.solved.task.features), pack(|job| &job.solved.next_features));
-            let (rewards, values) = (pack(|job| &job.solved.task.rewards), pack(|job| &job.solved.values));
-            let query = pack(|job| &job.solved.query);
-
-            network.run(&params, &context, deepest)?;
-            for (&depth, (squared_error, update)) in depths.iter().zip(&mut sums.by_depth) {
-                let weights = network.value_weights(&params, depth);
-                let estimates = product(&features, &weights);
-                let value_errors = &values - &estimates;
-                squared_error.add_times(&value_errors.component_mul(&value_errors).dot(&query), &weight);
-                let mut errors = match self.question.loss {
-                    Loss::Td => &rewards + product(&next_features, &weights) - estimates,
-                    Loss::Mc => value_errors,
-                };
-                weigh(&mut errors, &query);
-                let mut direction = product(transposed(&features), &errors);
-                C::align(direction.as_mut_slice());
-                // The weight comes in last, so that its digits are not carried through the layers.
-                let mut gradient = update.map(|_| C::zero());
-                network.add_gradient(&params, depth, &direction, &mut gradient);
-                update
-                    .entries_mut()
-                    .zip(gradient.entries())
-                    .for_each(|(total, entry)| total.add_times(entry, &weight));
+        for jobs in alike(&mut jobs, C::WIDTH) {
+            let bundle = Bundle::<C>::new(&shared, jobs);
+            network.run(&params, &bundle.context, deepest)?;
+            for (&depth, sums) in depths.iter().zip(&mut sums.by_depth) {
+                bundle.add_to(sums, &mut network, &params, depth, self.question.loss);
             }
-            sums.weight += weight;
+            sums.weight += bundle.weight;
         }
         let by_depth = sums.by_depth.iter().map(|(error, update)| (error.total(), update.map(C::total)));
         Ok(Sums { weight: sums.weight.total(), by_depth: by_depth.collect() })

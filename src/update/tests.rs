@@ -345,6 +345,6 @@ fn columns_and_their_gram_matrix_give_the_same_pass() {
     let gram = context.weighted() * context.entries.transpose();
     assert_eq!(
         pass(&|network| network.run(&params, &context, 3).unwrap()),
-        pass(&|network| network.run_gram(&params, &gram, 3).unwrap())
+        pass(&|network| network.run_gram(&params, 3, |own| *own = gram.clone()).unwrap())
     );
 }

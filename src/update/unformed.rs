@@ -2,38 +2,59 @@
 //!
 //! The readout needs G_l only as a map of vectors, and G_{l+1} x = A_l G_l A_lᵀ x. Expanding that
 //! down to G_0 leaves a chain of matrix-vector products, which triples in length with each layer.
-//! Up to three layers it is half the work of forming the matrices. The gradient runs the same
-//! chain backwards.
+//! Up to three layers it is half the work of forming the matrices. The adjoints of its vectors
+//! follow the same chain backwards, with each matrix transposed.
 
 use nalgebra::DMatrix;
 
 use crate::model::Params;
 use crate::number::{Kernel, Ring};
 
+/// A matrix of this layer.
 #[derive(Clone, Copy, PartialEq)]
 enum Factor {
-    Gram,
-    /// Of this layer.
     P(usize),
     Q(usize),
 }
 
-/// Step i makes vector i + 1, as the factor times vector `input`, plus vector `base`.
-struct Step {
+/// Link i makes vector i + 1 from vector i: the factor times it, plus an earlier vector if there is
+/// a `base`. If `then_gram`, G_0 times that takes its place, which keeps the tape in the L1 cache.
+struct Link {
     factor: Factor,
     transposed: bool,
-    input: usize,
     base: Option<usize>,
+    then_gram: bool,
 }
 
 /// The chain from u_L to u_0.
 pub(super) struct Chain<T> {
     pub depth: usize,
-    steps: Vec<Step>,
+    forward: Vec<Link>,
+    backward: Vec<Link>,
     /// For each P and Q, the pairs of vectors whose outer products add up to its gradient.
     outer_products: Vec<(Factor, Vec<(usize, usize)>)>,
-    /// Every vector, and then the adjoint of every vector.
+    /// The vectors of the forward chain, and then those of the backward one.
     tape: Vec<T>,
+}
+
+/// Appends A_l x = x + P G_l Q x, or A_lᵀ x = x + Qᵀ G_l Pᵀ x, for the last vector x.
+fn times_map(links: &mut Vec<Link>, layer: usize, transposed: bool) {
+    let (p, q, base) = (Factor::P(layer), Factor::Q(layer), Some(links.len()));
+    links.push(Link { factor: if transposed { p } else { q }, transposed, base: None, then_gram: false });
+    times_gram(links, layer);
+    links.push(Link { factor: if transposed { q } else { p }, transposed, base, then_gram: false });
+}
+
+/// Appends G_l x. It always follows a link, and no later link needs x itself.
+fn times_gram(links: &mut Vec<Link>, layer: usize) {
+    match layer.checked_sub(1) {
+        None => links.iter_mut().rev().take(1).for_each(|link| link.then_gram = true),
+        Some(earlier) => {
+            times_map(links, earlier, true);
+            times_gram(links, earlier);
+            times_map(links, earlier, false);
+        }
+    }
 }
 
 impl<T: Ring> Chain<T> {
@@ -43,54 +64,31 @@ impl<T: Ring> Chain<T> {
     }
 
     pub fn new(depth: usize) -> Self {
-        let mut chain = Self { depth, steps: Vec::new(), outer_products: Vec::new(), tape: Vec::new() };
-        (0..depth).rev().fold(0, |vector, layer| chain.times_map(layer, true, vector));
-        let adjoints = chain.steps.len() + 1;
-        for factor in (0..depth).flat_map(|layer| [Factor::P(layer), Factor::Q(layer)]) {
-            let uses = chain.steps.iter().zip(adjoints + 1..).filter(|(step, _)| step.factor == factor);
-            let pairs = uses.map(
-                |(step, adjoint)| if step.transposed { (step.input, adjoint) } else { (adjoint, step.input) },
-            );
-            chain.outer_products.push((factor, pairs.collect()));
-        }
-        chain
-    }
-
-    fn push(&mut self, factor: Factor, transposed: bool, input: usize, base: Option<usize>) -> usize {
-        self.steps.push(Step { factor, transposed, input, base });
-        self.steps.len()
-    }
-
-    /// A_l x = x + P G_l Q x, or A_lᵀ x = x + Qᵀ G_l Pᵀ x.
-    fn times_map(&mut self, layer: usize, transposed: bool, vector: usize) -> usize {
-        let (first, last) = if transposed {
-            (Factor::P(layer), Factor::Q(layer))
-        } else {
-            (Factor::Q(layer), Factor::P(layer))
+        let (mut forward, mut backward) = (Vec::new(), Vec::new());
+        (0..depth).rev().for_each(|layer| times_map(&mut forward, layer, true));
+        (0..depth).for_each(|layer| times_map(&mut backward, layer, false));
+        // The backward chain mirrors the forward one, and the adjoint of a link's product is the
+        // input of its mirror image.
+        let pairs = |factor: Factor| {
+            let uses = forward.iter().enumerate().filter(|(_, link)| link.factor == factor);
+            let pair = |(input, link): (usize, &Link)| {
+                let adjoint = 2 * forward.len() - input;
+                if link.transposed { (input, adjoint) } else { (adjoint, input) }
+            };
+            (factor, uses.map(pair).collect())
         };
-        let inner = self.push(first, transposed, vector, None);
-        let inner = self.times_gram(layer, inner);
-        self.push(last, transposed, inner, Some(vector))
-    }
-
-    /// G_l x.
-    fn times_gram(&mut self, layer: usize, vector: usize) -> usize {
-        let Some(earlier) = layer.checked_sub(1) else {
-            return self.push(Factor::Gram, false, vector, None);
-        };
-        let inner = self.times_map(earlier, true, vector);
-        let inner = self.times_gram(earlier, inner);
-        self.times_map(earlier, false, inner)
+        let factors = (0..depth).flat_map(|layer| [Factor::P(layer), Factor::Q(layer)]);
+        Self { depth, outer_products: factors.map(pairs).collect(), forward, backward, tape: Vec::new() }
     }
 
     /// u_0.
     pub fn readout(&mut self, params: &Params<T>, gram: &DMatrix<T>) -> &[T] {
-        let size = gram.nrows();
-        self.tape.resize(2 * (self.steps.len() + 1) * size, T::zero());
+        let (size, links) = (gram.nrows(), self.forward.len());
+        self.tape.resize(2 * (links + 1) * size, T::zero());
         self.tape[..size].fill(T::zero());
         self.tape[size - 1] = -T::one();
-        T::vectorised(Pass { chain: self, params, gram, reverse: None });
-        &self.tape[self.steps.len() * size..][..size]
+        T::vectorised(Pass { chain: self, params, gram, gradient: None });
+        &self.tape[links * size..][..size]
     }
 
     /// Adds the gradient of `features`·u_0 for the last [`readout`](Self::readout).
@@ -101,16 +99,20 @@ impl<T: Ring> Chain<T> {
         features: &[T],
         gradient: &mut Params<T>,
     ) {
-        T::vectorised(Pass { chain: self, params, gram, reverse: Some((features, gradient)) });
+        let query = &mut self.tape[(self.forward.len() + 1) * gram.nrows()..][..gram.nrows()];
+        query.fill(T::zero());
+        query[..features.len()].clone_from_slice(features);
+        T::vectorised(Pass { chain: self, params, gram, gradient: Some(gradient) });
     }
 }
 
-/// One run through the chain, with the size a constant so that a vector stays in registers.
+/// One run along a chain, with the size a constant so that a vector stays in registers.
 struct Pass<'a, T> {
     chain: &'a mut Chain<T>,
     params: &'a Params<T>,
     gram: &'a DMatrix<T>,
-    reverse: Option<(&'a [T], &'a mut Params<T>)>,
+    /// Present for the backward chain.
+    gradient: Option<&'a mut Params<T>>,
 }
 
 impl<T: Ring> Kernel for Pass<'_, T> {
@@ -130,42 +132,29 @@ impl<T: Ring> Kernel for Pass<'_, T> {
 impl<T: Ring> Pass<'_, T> {
     #[inline(always)]
     fn sized<const D: usize>(self) {
-        let Chain { steps, outer_products, tape, .. } = self.chain;
+        let Chain { forward, backward, outer_products, tape, .. } = self.chain;
         let tape = tape.as_chunks_mut::<D>().0;
-        let matrix = |factor: Factor| match factor {
-            Factor::Gram => self.gram,
-            Factor::P(layer) => &self.params.layer(layer).p,
-            Factor::Q(layer) => &self.params.layer(layer).q,
+        let (links, vectors) = match self.gradient {
+            None => (&*forward, &mut *tape),
+            Some(_) => (&*backward, &mut tape[forward.len() + 1..]),
         };
         let zero: [T; D] = std::array::from_fn(|_| T::zero());
-        let Some((features, gradient)) = self.reverse else {
-            for (index, step) in steps.iter().enumerate() {
-                let base = step.base.map_or(&zero, |base| &tape[base]);
-                store(
-                    affine(base, matrix(step.factor), step.transposed, &tape[step.input]),
-                    &mut tape[index + 1],
-                );
+        for (index, link) in links.iter().enumerate() {
+            let matrix = match link.factor {
+                Factor::P(layer) => &self.params.layer(layer).p,
+                Factor::Q(layer) => &self.params.layer(layer).q,
+            };
+            let base = link.base.map_or(&zero, |base| &vectors[base]);
+            store(affine(base, matrix, link.transposed, &vectors[index]), &mut vectors[index + 1]);
+            if link.then_gram {
+                store(affine(&zero, self.gram, false, &vectors[index + 1]), &mut vectors[index + 1]);
             }
-            return;
-        };
-        let adjoints = &mut tape[steps.len() + 1..];
-        adjoints.as_flattened_mut().fill(T::zero());
-        adjoints[steps.len()][..features.len()].clone_from_slice(features);
-        for (index, step) in steps.iter().enumerate().rev() {
-            let (earlier, output) = adjoints.split_at_mut(index + 1);
-            if let Some(base) = step.base {
-                for (sum, term) in earlier[base].iter_mut().zip(&output[0]) {
-                    *sum = sum.plus(term);
-                }
-            }
-            let input = &mut earlier[step.input];
-            store(affine(input, matrix(step.factor), !step.transposed, &output[0]), input);
         }
+        let Some(gradient) = self.gradient else { return };
         for (factor, pairs) in outer_products.iter() {
             let update = match *factor {
                 Factor::P(layer) => &mut gradient.layer_mut(layer).p,
                 Factor::Q(layer) => &mut gradient.layer_mut(layer).q,
-                Factor::Gram => continue,
             };
             for (column, entries) in update.as_mut_slice().as_chunks_mut::<D>().0[..D].iter_mut().enumerate()
             {

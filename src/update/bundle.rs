@@ -1,0 +1,113 @@
+//! The update of a few contexts that go through the layers side by side.
+
+use nalgebra::DMatrix;
+
+use super::carrier::Carrier;
+use super::columns::weigh;
+use super::{Loss, Network};
+use crate::model::Params;
+use crate::number::{Field, Lanes, Ring, product, transposed};
+use crate::task::{Columns, Solved};
+
+/// One context of one task, with its share of the mixture.
+pub struct Job<'a, T> {
+    pub solved: &'a Solved<T>,
+    pub context: Columns<T>,
+    pub weight: T,
+}
+
+/// Jobs of one shape, one in each lane of `C`. A lane with no job repeats the first, with weight 0.
+pub struct Bundle<C> {
+    pub context: Columns<C>,
+    pub weight: C,
+    features: DMatrix<C>,
+    next_features: DMatrix<C>,
+    rewards: DMatrix<C>,
+    values: DMatrix<C>,
+    query: DMatrix<C>,
+}
+
+/// Sorts `jobs` by shape, and gives the runs of them that each fill a bundle of `width` lanes.
+pub fn alike<'j, 'a, T: Ring>(
+    jobs: &'j mut [Job<'a, T>],
+    width: usize,
+) -> impl Iterator<Item = &'j [Job<'a, T>]> {
+    let shape = |job: &Job<'_, T>| (job.solved.task.states(), job.context.weights.len());
+    jobs.sort_by_key(shape);
+    jobs.chunk_by(move |a, b| shape(a) == shape(b)).flat_map(move |alike| alike.chunks(width))
+}
+
+impl<C: Ring> Bundle<C> {
+    pub fn new<T: Field>(shared: &C::Shared, jobs: &[Job<'_, T>]) -> Self
+    where
+        C: Carrier<T>,
+    {
+        let pack = |part: for<'j> fn(&'j Job<'_, T>) -> &'j DMatrix<T>| {
+            let (rows, columns) = part(&jobs[0]).shape();
+            let lanes: [&[T]; Lanes::WIDTH] =
+                std::array::from_fn(|lane| part(jobs.get(lane).unwrap_or(&jobs[0])).as_slice());
+            let entries = (0..rows * columns).map(|index| C::pack(shared, |lane| &lanes[lane][index]));
+            DMatrix::from_vec(rows, columns, entries.collect())
+        };
+        let nothing = T::zero();
+        Self {
+            context: Columns {
+                entries: pack(|job| &job.context.entries),
+                weights: pack(|job| &job.context.weights),
+            },
+            weight: C::pack(shared, |lane| jobs.get(lane).map_or(&nothing, |job| &job.weight)),
+            features: pack(|job| &job.solved.task.features),
+            next_features: pack(|job| &job.solved.next_features),
+            rewards: pack(|job| &job.solved.task.rewards),
+            values: pack(|job| &job.solved.values),
+            query: pack(|job| &job.solved.query),
+        }
+    }
+
+    /// Φw.
+    pub fn estimates(&self, weights: &DMatrix<C>) -> DMatrix<C> {
+        product(&self.features, weights)
+    }
+
+    /// Σ μ(s)·error(s)².
+    pub fn mean_square(&self, errors: &DMatrix<C>) -> C {
+        let mut total = C::zero();
+        for (error, share) in errors.as_slice().iter().zip(self.query.as_slice()) {
+            total.add_times(&error.times(error), share);
+        }
+        total
+    }
+
+    /// Adds the weighted squared value error and update at `depth` to `sums`, and gives the value
+    /// weights w. The `network` must have run on this context.
+    pub fn add_to<T: 'static>(
+        &self,
+        (squared_error, update): &mut (C, Params<C>),
+        network: &mut Network<C>,
+        params: &Params<C>,
+        depth: usize,
+        loss: Loss,
+    ) -> DMatrix<C>
+    where
+        C: Carrier<T>,
+    {
+        let weights = network.value_weights(params, depth);
+        let estimates = self.estimates(&weights);
+        let value_errors = &self.values - &estimates;
+        squared_error.add_times(&self.mean_square(&value_errors), &self.weight);
+        let mut errors = match loss {
+            Loss::Td => &self.rewards + product(&self.next_features, &weights) - estimates,
+            Loss::Mc => value_errors,
+        };
+        weigh(&mut errors, &self.query);
+        let mut direction = product(transposed(&self.features), &errors);
+        C::align(direction.as_mut_slice());
+        // The weight comes in last, so that its digits are not carried through the layers.
+        let mut gradient = update.map(|_| C::zero());
+        network.add_gradient(params, depth, &direction, &mut gradient);
+        for (total, gradient) in update.slices_mut().zip(gradient.slices()) {
+            total.iter_mut().zip(gradient).for_each(|(total, entry)| total.add_times(entry, &self.weight));
+        }
+        weights
+    }
+}
