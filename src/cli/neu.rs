@@ -94,7 +94,12 @@ impl Args {
             _ => error,
         };
         let deepest = depths.iter().copied().max().unwrap_or(0);
-        let params = theta.fitted(tasks.task(0)?.dimension(), deepest).map_err(misfit)?;
+        let params = {
+            // Making a large task again for the evaluation would delay a refusal.
+            let first = tasks.task(0)?;
+            first.check_count_tables(&self.context).map_err(misfit)?;
+            theta.fitted(first.dimension(), deepest).map_err(misfit)?
+        };
 
         let hint = if self.arith == Arith::F64 { "" } else { "; `--arith f64` is faster" };
         let (bar, done) = (output::progress(tasks.count(), format!("tasks{hint}")), AtomicUsize::new(0));

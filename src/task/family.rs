@@ -58,6 +58,11 @@ impl Family {
             Shape::Random(_, count) => *count,
         }
     }
+
+    /// The number of states of each task.
+    pub(crate) fn states(&self) -> usize {
+        self.states
+    }
 }
 
 impl<T: Real> Tasks<T> for Family {
@@ -75,10 +80,15 @@ impl<T: Real> Tasks<T> for Family {
         let task = task?.with_features(self.features.sample(self.states, &mut rng))?;
         match self.query {
             QueryChoice::Uniform => Ok(task.with_uniform_query()),
-            QueryChoice::Stationary => {
-                let stationary = task.stationary_on(&task.closed_classes());
-                task.with_query(stationary)
-            }
+            QueryChoice::Stationary => match &task.closed_classes()[..] {
+                // That is the default. Solving for it waits until the limits are checked, and is
+                // then done in the arithmetic of the evaluation.
+                [_] => Ok(task),
+                classes => {
+                    let stationary = task.stationary_on(classes);
+                    task.with_query(stationary)
+                }
+            },
         }
     }
 }

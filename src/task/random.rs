@@ -63,6 +63,11 @@ pub(super) fn signed_unit<T: Real>(rng: &mut ChaCha8Rng) -> T {
 fn full_row(length: usize, rng: &mut ChaCha8Rng) -> Vec<i64> {
     let draws: Vec<i64> = (0..length).map(|_| rng.random_range(11..990)).collect();
     let (total, spare): (i64, i64) = (draws.iter().sum(), PARTS - length as i64);
-    let cut = |count: usize| draws[..count].iter().sum::<i64>() * spare / total;
-    (0..length).map(|index| 1 + cut(index + 1) - cut(index)).collect()
+    let (mut drawn, mut cut) = (0, 0);
+    let part = |draw: &i64| {
+        drawn += draw;
+        let earlier = std::mem::replace(&mut cut, drawn * spare / total);
+        1 + cut - earlier
+    };
+    draws.iter().map(part).collect()
 }

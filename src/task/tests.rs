@@ -269,3 +269,24 @@ fn signed_permutations_are_all_there() {
         == numbers("1 2 3").into_iter().collect()));
     assert_eq!(cayley(2, |_, _| q("1/2")), rows("3/5 -4/5; 4/5 3/5"));
 }
+
+#[test]
+fn closed_classes_are_found_among_more_states_than_a_word_has_bits() {
+    // Each state steps by 3 round a ring of 129, which makes three rings. The first leaks into the
+    // second, and state 129 leads to all.
+    let transitions = DMatrix::from_fn(130, 130, |from, to| match (from, to) {
+        (129, _) | (66, 127) => 1.0,
+        _ => f64::from(to == (from + 3) % 129),
+    });
+    let ring = |first: usize| (first..129).step_by(3).collect::<Vec<_>>();
+    assert_eq!(classes::closed_classes(&transitions), [ring(1), ring(2)]);
+}
+
+#[test]
+fn a_family_solves_for_its_query_only_where_that_is_not_the_default() {
+    for task in members("grid:states=2,q=1,query=stationary") {
+        let classes = task.closed_classes();
+        assert_eq!(task.query.is_some(), classes.len() > 1);
+        assert_eq!(task.query().unwrap(), task.stationary_on(&classes));
+    }
+}
