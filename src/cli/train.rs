@@ -4,13 +4,11 @@ mod flags;
 
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
 use super::{Status, output};
 use crate::error::Result;
 use crate::files::json_text;
 use crate::report;
-use crate::train::{Folder, HeldOut, Outcome, Run, Seed};
+use crate::train::{Folder, HeldOut, Outcome, Run, train_seeds};
 
 const EXAMPLES: &str = "Examples:
   ictd train --preset model --seeds 10 --out td
@@ -57,7 +55,10 @@ pub fn run(args: Args) -> Result<Status> {
     let asked = (0..args.seeds).map(|offset| u64::from(args.seed) + u64::from(offset));
     let missing: Vec<u64> =
         asked.filter(|number| seeds.iter().all(|seed| seed.log.seed != *number)).collect();
-    seeds.extend(train(&held_out, &folder, &missing)?);
+    let bar = output::progress(missing.len() * recipe.task_count, "tasks");
+    seeds
+        .extend(train_seeds(&held_out, &missing, &|tasks| bar.inc(tasks as u64), &|seed| folder.save(seed))?);
+    drop(bar);
     seeds.sort_by_key(|seed| seed.log.seed);
 
     let run = Run { recipe: &recipe, baselines: held_out.baselines, seeds };
@@ -83,14 +84,4 @@ pub fn run(args: Args) -> Result<Status> {
     }
     output::note(format_args!("The pictures are in {}.", args.out.join(Folder::PAGE).display()));
     Ok(Status::AsExpected)
-}
-
-/// Each thread takes the next seed when it is free, and saves it as soon as it is finished.
-fn train(held_out: &HeldOut<'_>, folder: &Folder<'_>, numbers: &[u64]) -> Result<Vec<Seed>> {
-    let bar = output::progress(numbers.len() * held_out.recipe.task_count, "tasks");
-    let train = |&number: &u64| {
-        let seed = Seed::train(held_out, number, &|tasks| bar.inc(tasks as u64))?;
-        folder.save(&seed).map(|()| seed)
-    };
-    numbers.iter().par_bridge().map(train).collect()
 }

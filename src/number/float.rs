@@ -89,6 +89,12 @@ impl Lanes {
         Self([value; Self::WIDTH])
     }
 
+    /// The float of each lane. Unlike the methods of arrays, this is always inlined.
+    #[inline(always)]
+    pub fn from_fn(lane: impl Fn(usize) -> f64) -> Self {
+        Self([lane(0), lane(1), lane(2), lane(3)])
+    }
+
     /// The sum over the lanes.
     pub fn total(&self) -> f64 {
         self.0.iter().sum()
@@ -112,7 +118,7 @@ impl Ring for Lanes {
 
     #[inline(always)]
     fn negated(&self) -> Self {
-        Self(self.0.map(|lane| -lane))
+        Self::from_fn(|lane| -self.0[lane])
     }
 
     #[inline(always)]

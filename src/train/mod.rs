@@ -17,6 +17,7 @@ mod sliding;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 pub(crate) use folder::Folder;
 pub(crate) use held_out::HeldOut;
@@ -25,5 +26,6 @@ pub(crate) use learning::{LearningCurve, learning_curve};
 pub(crate) use measures::{MEASURES, Measure};
 pub(crate) use recipe::{Chain, Features, Method, Preset, Recipe, Update, Window};
 pub(crate) use run::Run;
-pub(crate) use seed::{Outcome, Seed};
+pub(crate) use seed::Outcome;
 pub(crate) use structure::{Structure, normalised};
+pub(crate) use turns::train_seeds;

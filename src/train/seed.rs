@@ -1,5 +1,7 @@
 //! Training from one seed. It is sequential, so its result cannot depend on the threads.
 
+use std::ops::ControlFlow;
+
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Estimator;
@@ -72,39 +74,56 @@ impl Recipe {
     }
 }
 
-impl Seed {
-    /// Trains by the recipe of `held_out`. `progress` is told of each stretch of tasks.
-    pub fn train(held_out: &HeldOut<'_>, seed: u64, progress: &dyn Fn(usize)) -> Result<Self> {
+/// A seed that is being trained, by the recipe of its held-out tasks.
+pub(super) struct Training<'a> {
+    pub seed: Seed,
+    held_out: &'a HeldOut<'a>,
+    estimator: Estimator<'a>,
+    optimizer: Optimizer<'a>,
+    schedule: Vec<usize>,
+}
+
+impl<'a> Training<'a> {
+    pub fn new(held_out: &'a HeldOut<'a>, seed: u64) -> Result<Self> {
         let recipe = held_out.recipe;
-        let mut params = initial_params(recipe, seed)?;
-        let (mut estimator, mut optimizer) = (Estimator::new(recipe), Optimizer::new(recipe, &params));
-        let mut log = Log { seed, status: Outcome::Diverged, tasks: 0, checkpoints: Vec::new() };
-        for due in recipe.schedule() {
-            while log.tasks < due {
-                let (solved, rng) = training_task(recipe, seed, log.tasks)?;
-                let (mut walker, mut path) = (Walker::new(&solved, rng)?, Vec::new());
-                for _ in 0..recipe.steps {
-                    let next = match estimator.update(&params, &mut walker, &mut path) {
-                        Err(error) if error.kind() == ErrorKind::Overflow => None,
-                        update => optimizer.step(&params, &update?),
-                    };
-                    let Some(next) = next else {
-                        progress(recipe.task_count - log.tasks);
-                        return Ok(Self { log, params });
-                    };
-                    params = next;
-                }
-                log.tasks += 1;
-                progress(1);
-            }
-            log.checkpoints.push(held_out.measure(due, &params)?);
-        }
-        if let Some(last) = log.checkpoints.last() {
-            log.status = Outcome::of(last, held_out.baselines.zero_msve);
-        }
-        Ok(Self { log, params })
+        let params = initial_params(recipe, seed)?;
+        let (estimator, optimizer) = (Estimator::new(recipe), Optimizer::new(recipe, &params));
+        let log = Log { seed, status: Outcome::Diverged, tasks: 0, checkpoints: Vec::new() };
+        Ok(Self { seed: Seed { log, params }, held_out, estimator, optimizer, schedule: recipe.schedule() })
     }
 
+    /// Trains up to the next checkpoint, and breaks if the seed has ended. `progress` is told of
+    /// each stretch of tasks.
+    pub fn advance(&mut self, progress: &dyn Fn(usize)) -> Result<ControlFlow<()>> {
+        let (recipe, Seed { log, params }) = (self.held_out.recipe, &mut self.seed);
+        while log.tasks < self.schedule[log.checkpoints.len()] {
+            let (solved, rng) = training_task(recipe, log.seed, log.tasks)?;
+            let (mut walker, mut path) = (Walker::new(&solved, rng)?, Vec::new());
+            for _ in 0..recipe.steps {
+                let next = match self.estimator.update(params, &mut walker, &mut path) {
+                    Err(error) if error.kind() == ErrorKind::Overflow => None,
+                    update => self.optimizer.step(params, &update?),
+                };
+                let Some(next) = next else {
+                    progress(recipe.task_count - log.tasks);
+                    return Ok(ControlFlow::Break(()));
+                };
+                *params = next;
+            }
+            log.tasks += 1;
+            progress(1);
+        }
+        let checkpoint = self.held_out.measure(log.tasks, params)?;
+        let is_last = log.checkpoints.len() + 1 == self.schedule.len();
+        if is_last {
+            log.status = Outcome::of(&checkpoint, self.held_out.baselines.zero_msve);
+        }
+        log.checkpoints.push(checkpoint);
+        Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+}
+
+impl Seed {
     /// The measure at the end of training, which a diverged seed does not have.
     pub fn last(&self, measure: &Measure) -> Option<f64> {
         self.log.checkpoints.last().filter(|_| self.log.status != Outcome::Diverged).and_then(measure.read)

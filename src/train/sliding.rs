@@ -26,18 +26,37 @@ pub(super) struct Sliding {
     query: DMatrix<Lanes>,
 }
 
-fn lanes(lane: impl FnMut(usize) -> f64) -> Lanes {
-    Lanes(std::array::from_fn(lane))
+/// One trajectory, as the lanes see it: each starts `stretch` steps after the one before.
+struct Walk<'a> {
+    task: &'a Task<f64>,
+    path: &'a [usize],
+    stretch: usize,
+    /// 1/√N.
+    scale: f64,
 }
 
-/// Writes scale·(φ(s); γφ(s′); r(s)) for each lane's transition from s to s′.
-fn write_column(column: &mut [Lanes], task: &Task<f64>, scale: f64, [from, to]: [[usize; Lanes::WIDTH]; 2]) {
-    let dimension = task.dimension();
-    for (row, feature) in task.features.as_slice().chunks_exact(task.states()).enumerate() {
-        column[row] = Lanes(from.map(|state| scale * feature[state]));
-        column[dimension + row] = Lanes(to.map(|state| scale * task.discount * feature[state]));
+impl Walk<'_> {
+    #[inline(always)]
+    fn states(&self, time: usize) -> [usize; Lanes::WIDTH] {
+        let state = |lane: usize| self.path[lane * self.stretch + time];
+        [state(0), state(1), state(2), state(3)]
     }
-    column[2 * dimension] = Lanes(from.map(|state| scale * task.rewards[state]));
+
+    /// Writes `scale`·φ(S) for each lane's state S at `time`.
+    fn write_features(&self, out: &mut [Lanes], scale: f64, time: usize) {
+        let (states, features) = (self.states(time), self.task.features.as_slice());
+        for (entry, feature) in out.iter_mut().zip(features.chunks_exact(self.task.states())) {
+            *entry = Lanes::from_fn(|lane| scale * feature[states[lane]]);
+        }
+    }
+
+    /// Writes (φ(s); γφ(s′); r(s))/√N for each lane's transition from s to s′ at `time`.
+    fn write_column(&self, out: &mut [Lanes], time: usize) {
+        let (dimension, states) = (self.task.dimension(), self.states(time));
+        self.write_features(out, self.scale, time);
+        self.write_features(&mut out[dimension..], self.scale * self.task.discount, time + 1);
+        out[2 * dimension] = Lanes::from_fn(|lane| self.scale * self.task.rewards[states[lane]]);
+    }
 }
 
 impl Sliding {
@@ -59,31 +78,21 @@ impl Sliding {
         walker: &mut Walker<'_>,
         path: &mut Vec<usize>,
     ) -> Result<Params<f64>> {
-        let (task, batch, (size, length)) = (&walker.solved.task, recipe.batch, self.columns.shape());
-        let (stretch, scale) = (batch.div_ceil(Lanes::WIDTH), (length as f64).sqrt().recip());
+        let (task, batch, length) = (&walker.solved.task, recipe.batch, self.columns.ncols());
+        let stretch = batch.div_ceil(Lanes::WIDTH);
         walker.extend(path, Lanes::WIDTH * stretch + length + 2);
         let returns = recipe.horizon().map(|horizon| walker.returns(&path[length + 1..][..batch], horizon));
-        let states = |time: usize| std::array::from_fn(|lane| path[lane * stretch + time]);
-        let transition = |time: usize| [states(time), states(time + 1)];
+        let walk = Walk { task, path, stretch, scale: (length as f64).sqrt().recip() };
 
-        let params = params.map(|entry| Lanes::splat(*entry));
+        let (params, depth) = (params.map(|entry| Lanes::splat(*entry)), recipe.depth);
         let mut update = params.map(|_| Lanes::zero());
-        for (offset, column) in self.columns.as_mut_slice().chunks_exact_mut(size).enumerate() {
-            write_column(column, task, scale, transition(stretch + offset));
-        }
-        let whole = |gram: &mut DMatrix<Lanes>| {
-            multiply(gram, &self.columns, transposed(&self.columns), Mode::Symmetric)
-        };
-        self.network.run_gram(&params, recipe.depth, whole)?;
-        let mut next = self.estimate(&params, recipe.depth, task, states(stretch + length + 1));
+        self.start(&params, depth, &walk)?;
+        let mut next = self.estimate(&params, depth, &walk, stretch);
         for time in (0..stretch).rev() {
-            self.write_change(task, scale, transition(time), transition(time + length));
-            let [plain, signed] = &self.change;
-            self.network
-                .run_gram(&params, recipe.depth, |gram| add_product(gram, signed, transposed(plain)))?;
-            let queries = states(time + length + 1);
-            let estimate = self.estimate(&params, recipe.depth, task, queries);
-            let error = lanes(|lane| {
+            self.slide(&params, depth, &walk, time)?;
+            let (estimate, queries) =
+                (self.estimate(&params, depth, &walk, time), walk.states(time + length + 1));
+            let error = Lanes::from_fn(|lane| {
                 let window = lane * stretch + time;
                 let target = match &returns {
                     _ if window >= batch => return 0.0,
@@ -92,42 +101,39 @@ impl Sliding {
                 };
                 target - estimate.0[lane]
             });
-            self.query *= error;
-            self.network.add_gradient(&params, recipe.depth, &self.query, &mut update);
+            self.query.as_mut_slice().iter_mut().for_each(|entry| *entry *= error);
+            self.network.add_gradient(&params, depth, &self.query, &mut update);
             next = estimate;
         }
         path.drain(..batch);
         Ok(update.map(|entry| entry.total() / batch as f64))
     }
 
-    fn write_change(
-        &mut self,
-        task: &Task<f64>,
-        scale: f64,
-        enters: [[usize; Lanes::WIDTH]; 2],
-        leaves: [[usize; Lanes::WIDTH]; 2],
-    ) {
-        let [plain, signed] = &mut self.change;
-        let size = plain.nrows();
-        let (first, second) = plain.as_mut_slice().split_at_mut(size);
-        write_column(first, task, scale, enters);
-        write_column(second, task, scale, leaves);
+    /// Runs the network on the window that follows each lane's stretch.
+    fn start(&mut self, params: &Params<Lanes>, depth: usize, walk: &Walk<'_>) -> Result<()> {
+        let (size, columns) = (self.columns.nrows(), &mut self.columns);
+        for (offset, column) in columns.as_mut_slice().chunks_exact_mut(size).enumerate() {
+            walk.write_column(column, walk.stretch + offset);
+        }
+        self.network
+            .run_gram(params, depth, |gram| multiply(gram, &*columns, transposed(columns), Mode::Symmetric))
+    }
+
+    /// Runs the network on the window at `time`, from the Gram matrix of the one after it.
+    fn slide(&mut self, params: &Params<Lanes>, depth: usize, walk: &Walk<'_>, time: usize) -> Result<()> {
+        let ((size, length), [plain, signed]) = (self.columns.shape(), &mut self.change);
+        walk.write_column(plain.as_mut_slice(), time);
+        walk.write_column(&mut plain.as_mut_slice()[size..], time + length);
         for (index, (signed, plain)) in signed.as_mut_slice().iter_mut().zip(plain.as_slice()).enumerate() {
             *signed = if index < size { *plain } else { -*plain };
         }
+        self.network.run_gram(params, depth, |gram| add_product(gram, &*signed, transposed(plain)))
     }
 
-    /// TF of each lane's query in its present window.
-    fn estimate(
-        &mut self,
-        params: &Params<Lanes>,
-        depth: usize,
-        task: &Task<f64>,
-        queries: [usize; Lanes::WIDTH],
-    ) -> Lanes {
-        for (row, entry) in self.query.iter_mut().enumerate() {
-            *entry = Lanes(queries.map(|state| task.features[(state, row)]));
-        }
-        self.query.dot(&self.network.value_weights(params, depth))
+    /// TF of each lane's query in the window at `time`, on which the network has run.
+    fn estimate(&mut self, params: &Params<Lanes>, depth: usize, walk: &Walk<'_>, time: usize) -> Lanes {
+        walk.write_features(self.query.as_mut_slice(), 1.0, time + self.columns.ncols() + 1);
+        let terms = self.query.as_slice().iter().zip(self.network.readout(params, depth));
+        terms.fold(Lanes::zero(), |total, (feature, weight)| total + *feature * *weight)
     }
 }

@@ -5,6 +5,7 @@ use super::batch_td::{BatchTd, fitted_step};
 use super::estimate::Estimator;
 use super::optimizer::Optimizer;
 use super::sampling::{Walker, columns, initial_params, training_task};
+use super::seed::Seed;
 use super::*;
 use crate::limits;
 use crate::model::{Algorithm, Free, Layer, Params};
@@ -219,4 +220,30 @@ fn each_layer_may_have_its_own_scale_and_sign() {
     assert_relative_eq!(Structure::of(&Params::per_layer(layers.to_vec()).unwrap()).alignment(), 1.0);
     // Negating Q alone runs TD backwards.
     assert_relative_eq!(Structure::of(&Params::looped(td.rescaled(&1.0, &-1.0)).unwrap()).alignment(), -1.0);
+}
+
+#[test]
+fn seeds_that_take_turns_equal_seeds_trained_alone() {
+    let recipe = Recipe { task_count: 6, checkpoints: 3, held_out: 2, ..Preset::Trajectory.recipe() };
+    let held_out = HeldOut::new(&recipe).unwrap();
+    let on = |threads: usize, numbers: &[u64]| {
+        let (tasks, saved) = (std::sync::Mutex::new(0), std::sync::Mutex::new(Vec::new()));
+        let count = |more: usize| *tasks.lock().unwrap() += more;
+        let save = |seed: &Seed| {
+            saved.lock().unwrap().push((seed.log.seed, *tasks.lock().unwrap()));
+            Ok(())
+        };
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let mut seeds = pool.install(|| train_seeds(&held_out, numbers, &count, &save)).unwrap();
+        seeds.sort_by_key(|seed| seed.log.seed);
+        (seeds, saved.into_inner().unwrap())
+    };
+    let (alone, saved) = on(1, &[0, 1, 2, 3, 4]);
+    assert_eq!(saved, [(0, 6), (1, 12), (2, 18), (3, 24), (4, 30)], "one thread ends a seed before the next");
+    assert_eq!(alone[4].log.checkpoints.iter().map(|point| point.tasks).collect::<Vec<_>>(), [0, 2, 4, 6]);
+    for threads in [2, 3, 8] {
+        assert_eq!(on(threads, &[0, 1, 2, 3, 4]).0, alone);
+    }
+    let failure = train_seeds(&held_out, &[0, 1], &|_| (), &|_| Err(crate::Error::input("the disk is full")));
+    assert_eq!(failure.unwrap_err().to_string(), "the disk is full");
 }

@@ -52,7 +52,7 @@ impl Carrier<f64> for Lanes {
 
     #[inline(always)]
     fn pack<'a>((): &(), lane: impl Fn(usize) -> &'a f64) -> Self {
-        Self([*lane(0), *lane(1), *lane(2), *lane(3)])
+        Self::from_fn(|index| *lane(index))
     }
 
     fn total(&self) -> f64 {

@@ -110,13 +110,16 @@ impl<T: Ring> Network<T> {
 
     /// The weights w, d×1, with TF(s) = φ(s)·w after the first `depth` layers of the last run.
     pub fn value_weights(&mut self, params: &Params<T>, depth: usize) -> DMatrix<T> {
-        let dimension = params.dimension();
+        DMatrix::from_vec(params.dimension(), 1, self.readout(params, depth)[..params.dimension()].to_vec())
+    }
+
+    /// u_0, which starts with the [`value_weights`](Self::value_weights).
+    pub fn readout(&mut self, params: &Params<T>, depth: usize) -> &[T] {
         if let Some(chain) = &mut self.chain {
             if chain.depth != depth {
                 *chain = Chain::new(depth);
             }
-            let readout = chain.readout(params, &self.stages[0].state);
-            return DMatrix::from_vec(dimension, 1, readout[..dimension].to_vec());
+            return chain.readout(params, &self.stages[0].state);
         }
         let last = depth - 1;
         self.last.readout(params.layer(last), &self.form, &self.stages[last].state, &mut self.vector);
@@ -126,11 +129,11 @@ impl<T: Ring> Network<T> {
                 Form::Gram => gram::carry_readout(stage, &mut self.vector),
             }
         }
-        DMatrix::from_vec(dimension, 1, self.vector.as_slice()[..dimension].to_vec())
+        self.vector.as_slice()
     }
 
-    /// Adds ∇θ (`features`·w) to `gradient`, for the w that [`value_weights`](Self::value_weights)
-    /// just gave at this `depth`. With features = Σ μ(s)·error(s)·φ(s), that is the update.
+    /// Adds ∇θ (`features`·w) to `gradient`, for the value weights w that were just read out
+    /// at this `depth`. With features = Σ μ(s)·error(s)·φ(s), that is the update.
     pub fn add_gradient(
         &mut self,
         params: &Params<T>,

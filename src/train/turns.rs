@@ -1,0 +1,42 @@
+//! Shares the seeds among the threads.
+
+use std::collections::VecDeque;
+use std::sync::{Mutex, PoisonError};
+
+use super::held_out::HeldOut;
+use super::seed::{Seed, Training};
+use crate::error::Result;
+
+/// Trains the seeds with these `numbers`, and hands each to `save` as soon as it is finished.
+/// `progress` is told of each stretch of tasks. The result is in no particular order.
+///
+/// A thread stays with one seed while there are enough others to go round. The last few take turns
+/// between checkpoints, so that no thread is idle at the end: three seeds on two threads take the
+/// time of one and a half.
+pub fn train_seeds(
+    held_out: &HeldOut<'_>,
+    numbers: &[u64],
+    progress: &(dyn Fn(usize) + Sync),
+    save: &(dyn Fn(&Seed) -> Result<()> + Sync),
+) -> Result<Vec<Seed>> {
+    let waiting: VecDeque<(u64, Option<Box<Training<'_>>>)> =
+        numbers.iter().map(|&number| (number, None)).collect();
+    let waiting = Mutex::new(waiting);
+    let queue = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+    let work = |context: rayon::BroadcastContext<'_>| {
+        let mut seeds = Vec::new();
+        for (number, begun) in std::iter::from_fn(|| queue().pop_front()) {
+            let mut training = begun.map_or_else(|| Training::new(held_out, number).map(Box::new), Ok)?;
+            if training.advance(progress)?.is_break() {
+                save(&training.seed)?;
+                seeds.push(training.seed);
+                continue;
+            }
+            let mut queue = queue();
+            let place = if queue.len() >= context.num_threads() { 0 } else { queue.len() };
+            queue.insert(place, (number, Some(training)));
+        }
+        Ok(seeds)
+    };
+    Ok(rayon::broadcast(work).into_iter().collect::<Result<Vec<_>>>()?.concat())
+}
