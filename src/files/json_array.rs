@@ -29,8 +29,8 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
         lengths: [None; AXES],
         at: [0; AXES],
         axis: 0,
-        // No more than the limit on a file's commas allows, and exact for lists of numbers.
-        entries: Vec::with_capacity(1 + commas(raw.get())),
+        // Exact for a small task, of which a file can hold millions. Long lists are not yet checked.
+        entries: Vec::with_capacity(1 + commas(raw.get()).min(1024)),
         error: None,
     };
     match (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(raw.get())) {

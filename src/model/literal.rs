@@ -31,13 +31,25 @@ pub fn outputs<T: Ring>(
     for layer in 0..depth {
         budget.watch(prompt.as_slice())?;
         let (value_matrices, q) = heads(params.layer(layer), rows);
-        let scores = prompt.transpose() * q * &prompt;
+        let scores = product(&prompt.transpose(), [&q, &prompt]);
         let written: Vec<DMatrix<T>> =
-            value_matrices.iter().zip(&masks).map(|(p, mask)| p * &prompt * mask * &scores).collect();
+            value_matrices.iter().zip(&masks).map(|(p, mask)| product(p, [&prompt, mask, &scores])).collect();
         prompt = written.into_iter().fold(prompt, |prompt, head| prompt + head);
         outputs.push(prompt[(rows - 1, length)].negated());
     }
     Ok(outputs)
+}
+
+/// A product of matrices, from left to right. Most terms are 0, and are left out.
+fn product<T: Ring, const N: usize>(first: &DMatrix<T>, others: [&DMatrix<T>; N]) -> DMatrix<T> {
+    others.into_iter().fold(first.clone(), |left, right| {
+        DMatrix::from_fn(left.nrows(), right.ncols(), |row, column| {
+            let terms = (0..left.ncols()).map(|inner| (&left[(row, inner)], &right[(inner, column)]));
+            terms
+                .filter(|(a, b)| !a.is_zero() && !b.is_zero())
+                .fold(T::zero(), |sum, (a, b)| sum + a.times(b))
+        })
+    })
 }
 
 /// Each head's P, and the Q that they share, for a prompt of `rows` rows.

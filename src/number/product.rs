@@ -20,8 +20,9 @@ impl<'a, T> From<&'a DMatrix<T>> for Operand<'a, T> {
 }
 
 impl<T> Operand<'_, T> {
-    fn entry(&self, row: usize, column: usize) -> &T {
-        &self.data[if self.transposed { row * self.columns + column } else { column * self.rows + row }]
+    /// How far apart in `data` two neighbouring rows are, and two neighbouring columns.
+    fn strides(&self) -> (usize, usize) {
+        if self.transposed { (self.columns, 1) } else { (1, self.rows) }
     }
 }
 
@@ -99,19 +100,18 @@ pub(super) fn skipping_zeros<T: Ring>(out: &mut [T], a: Operand<'_, T>, b: Opera
     if mode != Mode::Add {
         out.fill_with(T::zero);
     }
-    for inner in 0..b.rows {
-        let Some(first_column) = (0..b.columns).find(|&column| !b.entry(inner, column).is_zero()) else {
-            continue;
-        };
-        for row in 0..a.rows {
-            let left = a.entry(row, inner);
-            if left.is_zero() {
+    let ((a_down, a_across), (b_down, b_across)) = (a.strides(), b.strides());
+    for (column, sums) in out.chunks_exact_mut(a.rows.max(1)).enumerate() {
+        let first = if mode == Mode::Symmetric { column } else { 0 };
+        for inner in 0..b.rows {
+            let right = &b.data[inner * b_down + column * b_across];
+            if right.is_zero() {
                 continue;
             }
-            for column in first_column..if mode == Mode::Symmetric { row + 1 } else { b.columns } {
-                let right = b.entry(inner, column);
-                if !right.is_zero() {
-                    out[column * a.rows + row].add_times(left, right);
+            for (row, sum) in sums.iter_mut().enumerate().skip(first) {
+                let left = &a.data[row * a_down + inner * a_across];
+                if !left.is_zero() {
+                    sum.add_times(left, right);
                 }
             }
         }

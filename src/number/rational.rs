@@ -99,7 +99,7 @@ ring_operators!(Rational);
 
 impl Field for Rational {
     fn over(&self, other: &Self) -> Self {
-        Self(&self.0 / &other.0)
+        if other.is_one() { self.clone() } else { Self(&self.0 / &other.0) }
     }
 
     fn magnitude(&self) -> Self {

@@ -23,6 +23,7 @@ fn harmless_differences_give_the_clean_result() {
         format!("[{CHAIN}]"),
         format!(r#"{{"format": "ictd-tasks", "version": 1.0, "tasks": [{CHAIN}, {CHAIN}]}}"#),
         edited("[1, 2]", "[[1], [2]]"),
+        edited("gamma", r"g\u0061mma"),
         edited("[1, 2]", r#"[["1.0", " 4\/2 "]]"#),
         edited(ROWS, r#"[["1/2", 5e-1], [".25", 7.500000000000000000E-01]]"#),
         with_key(r#""features": null, "query": " Stationary", "weight": 4"#),
