@@ -46,6 +46,7 @@ pub(super) static CLAIMS: [Claim; 18] = [
         invariance::scale,
     )
     .about(Subject::Any, Shallow)
+    .rescaling()
     .proved("Ictd.scale_invariance", Some("the output; scale_invariance_of_zeros has J")),
     Claim::new(
         "value-iteration",

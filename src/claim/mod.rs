@@ -36,6 +36,8 @@ pub struct Claim {
     pub(crate) assumptions: &'static [Assumption],
     pub(crate) subject: Subject,
     pub(crate) depths: Depths,
+    /// Whether its cases have a scale c.
+    pub(crate) rescales: bool,
     pub(crate) proof: Option<Proof>,
     pub(crate) test: fn(&Case, &Judge) -> Result<Finding>,
 }
@@ -75,6 +77,7 @@ impl Claim {
             assumptions: &[],
             subject: Subject::Td,
             depths: Depths::Moderate,
+            rescales: false,
             proof: None,
             test,
         }
@@ -114,6 +117,10 @@ impl Claim {
 
     const fn about(self, subject: Subject, depths: Depths) -> Self {
         Self { subject, depths, ..self }
+    }
+
+    const fn rescaling(self) -> Self {
+        Self { rescales: true, ..self }
     }
 
     const fn false_reading(self) -> Self {

@@ -87,8 +87,7 @@ impl<'a> Trial<'a> {
             None => self.params(&task, depth, draft)?,
         };
         let Some(params) = params else { return Ok(None) };
-        let scale =
-            if self.claim.id == "scale-invariance" { pick(FACTORS, draft.factor) } else { Rational::one() };
+        let scale = if self.claim.rescales { pick(FACTORS, draft.factor) } else { Rational::one() };
         let (context, symmetric) =
             (self.context(task.states(), draft), self.keeps(Assumption::SymmetricTasks));
         let case = Case { task, context, params, depth, scale, symmetric };

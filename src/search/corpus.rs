@@ -22,10 +22,12 @@ const EVERY_CLAIM: [&str; 10] = [
 /// For the claims in the standard setting, whose cases are all that the task leaves open.
 const STANDARD: [&str; 1] = ["grid:states=3,q=2,gamma=1/4,classes"];
 
-const THOROUGH_EVERY_CLAIM: [&str; 2] =
-    ["grid:states=3,q=3,gamma=1/2,classes", "grid:states=4,q=1,gamma=1/2,classes"];
-const THOROUGH_STANDARD: [&str; 2] =
-    ["mdp-grid:states=2,q=1,actions=2,gamma=1/3", "grid:states=4,q=2,gamma=1/4,classes"];
+const THOROUGH_EVERY_CLAIM: [&str; 3] = [
+    "grid:states=3,q=3,gamma=1/2,classes",
+    "grid:states=4,q=1,gamma=1/2,classes",
+    "grid:states=4,q=2,gamma=1/4,classes",
+];
+const THOROUGH_STANDARD: [&str; 1] = ["mdp-grid:states=2,q=1,actions=2,gamma=1/3"];
 
 /// The families for `trial`, each with its name.
 pub(super) fn families(trial: &Trial<'_>, thorough: bool) -> Result<Vec<(String, Family)>> {
@@ -37,18 +39,15 @@ pub(super) fn families(trial: &Trial<'_>, thorough: bool) -> Result<Vec<(String,
         (thorough, &THOROUGH_EVERY_CLAIM),
         (thorough && is_standard, &THOROUGH_STANDARD),
     ];
-    let mut names: Vec<String> = lists
-        .iter()
-        .filter(|(used, _)| *used)
-        .flat_map(|(_, list)| list.iter().map(|name| name.to_string()))
-        .collect();
+    let names =
+        lists.iter().filter(|(used, _)| *used).flat_map(|(_, list)| list.iter().map(|&name| name.into()));
     // The user's parameters fix d, and with orthogonal features that fixes the number of states.
-    if let Some(states) = trial.forced_states() {
-        names.retain(|name| name.contains(&format!("states={states},")));
-        names.extend(
-            ["episodic", "boyan", "dense"]
-                .map(|kind| format!("{kind}:states={states},gamma=1/2,count=8,seed=1")),
-        );
-    }
-    names.into_iter().map(|name| name.parse().map(|family| (name, family))).collect()
+    let forced = trial.forced_states();
+    let of_that_size = forced.into_iter().flat_map(|states| {
+        ["episodic", "boyan", "dense"].map(|kind| format!("{kind}:states={states},gamma=1/2,count=8,seed=1"))
+    });
+    let parsed = names.chain(of_that_size).map(|name: String| name.parse().map(|family| (name, family)));
+    let mut families: Vec<(String, Family)> = parsed.collect::<Result<_>>()?;
+    families.retain(|(_, family)| forced.is_none_or(|states| family.states() == states));
+    Ok(families)
 }

@@ -122,3 +122,11 @@ fn a_sweep_passes_on_errors_and_names_the_first_limit() {
             && report.obstacle.unwrap().contains("transitions in a context")
     );
 }
+
+#[test]
+fn a_thorough_check_has_the_whole_grid_of_four_states() {
+    for id in ["forward-td", "neu-td-vanishes"] {
+        let plan = Check::new(Claim::named(id).unwrap()).thorough(true).plan().unwrap();
+        assert!(plan.contains(&("grid:states=4,q=2,gamma=1/4,classes".into(), 34_980)), "{id}");
+    }
+}
