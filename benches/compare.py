@@ -22,7 +22,9 @@ from typing import Callable, NamedTuple
 ROOT: Path = Path(__file__).resolve().parent.parent
 CORES: list[int] = sorted(os.sched_getaffinity(0))
 # Each figure is the best of this many runs, taken in turn with those that it is compared with.
-ROUNDS: int = 3
+# A round of the baselines takes about a minute, so they get fewer.
+ROUNDS: int = 7
+BASELINE_ROUNDS: int = 3
 
 
 class Run(NamedTuple):
@@ -63,9 +65,9 @@ def ictd(binary: Path, arguments: str, *paths: Path) -> list[str]:
     return [str(binary), *(str(next(remaining)) if word == "{}" else word for word in arguments.split())]
 
 
-def best(*measures: Callable[[], Run]) -> list[Run]:
-    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
-    return [min(runs) for runs in zip(*rounds)]
+def best(*measures: Callable[[], Run], rounds: int = ROUNDS) -> list[Run]:
+    turns = [[measure() for measure in measures] for _ in range(rounds)]
+    return [min(runs) for runs in zip(*turns)]
 
 
 def verdict(work: str, figures: str, is_met: bool) -> bool:
@@ -79,7 +81,7 @@ def against(binary: Path, baseline: Path, folder: Path) -> list[bool]:
         return Run(json.loads(output)["seconds"], output)
 
     def compare(work: str, command: list[str], arguments: list[object], target: float) -> bool:
-        mine, other = best(lambda: run(command), lambda: theirs(arguments))
+        mine, other = best(lambda: run(command), lambda: theirs(arguments), rounds=BASELINE_ROUNDS)
         ratio, answer = other.seconds / mine.seconds, json.loads(other.output).get("neu")
         figures = f"ours {mine.seconds:.2f} s, baseline {other.seconds:.2f} s, {ratio:.1f}× (target {target}×)"
         if answer is None:
@@ -128,6 +130,7 @@ def scaling(binary: Path) -> list[bool]:
     return [
         threads("exact sweep", ictd(binary, "check neu-td-vanishes --tasks grid:classes")),
         threads("f64 sweep", floats("boyan:count=100000", 30)),
+        threads("training 3 seeds", ictd(binary, "train --preset trajectory --seeds 3 --out run")),
         threads("training 8 seeds", ictd(binary, "train --preset model --seeds 8 --out run")),
         tenfold("tasks", floats("boyan:count=10000", 30), floats("boyan:count=100000", 30), 1.2),
         tenfold("depth", floats("boyan:count=4000", 30), floats("boyan:count=4000", 300), 11),
