@@ -11,6 +11,7 @@ import argparse
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -20,11 +21,11 @@ from pathlib import Path
 from typing import Callable, NamedTuple
 
 ROOT: Path = Path(__file__).resolve().parent.parent
-CORES: list[int] = sorted(os.sched_getaffinity(0))
-# Each figure is the best of this many runs, taken in turn with those that it is compared with.
-# A round of the baselines takes about a minute, so they get fewer.
-ROUNDS: int = 7
-BASELINE_ROUNDS: int = 3
+CORES: list[int] = sorted(os.sched_getaffinity(0))[:2]
+# A time is the best of this many runs, taken in turn with those that it is compared with.
+ROUNDS: int = 3
+# Rounds for a speed-up from two threads, in which all runs count.
+THREAD_ROUNDS: int = 10
 
 
 class Run(NamedTuple):
@@ -32,13 +33,13 @@ class Run(NamedTuple):
     output: str
 
 
-def start(command: list[str], cores: int, folder: str, output: int) -> subprocess.Popen[str]:
+def start(command: list[str], cores: list[int], folder: str, output: int) -> subprocess.Popen[str]:
     return subprocess.Popen(command, cwd=folder, stdout=output, stderr=subprocess.DEVNULL, text=True,
-                            preexec_fn=lambda: os.sched_setaffinity(0, CORES[:cores]))
+                            preexec_fn=lambda: os.sched_setaffinity(0, cores))
 
 
-def run(command: list[str], cores: int = 1) -> Run:
-    """One whole process, from start to exit, on the first `cores` cores."""
+def run(command: list[str], cores: list[int] = CORES[:1]) -> Run:
+    """One whole process, from start to exit, on these `cores`."""
     with tempfile.TemporaryDirectory() as folder:
         began = time.perf_counter()
         child = start(command, cores, folder, subprocess.PIPE)
@@ -51,7 +52,7 @@ def run(command: list[str], cores: int = 1) -> Run:
 
 def peak_megabytes(command: list[str]) -> float:
     """Read from /proc as it runs, since the figure that `wait4` gives includes this interpreter."""
-    child, peak = start(command, 1, ".", subprocess.DEVNULL), 0
+    child, peak = start(command, CORES[:1], ".", subprocess.DEVNULL), 0
     while child.poll() is None:
         status = Path(f"/proc/{child.pid}/status").read_text()
         peak = max([peak, *(int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM"))])
@@ -65,9 +66,9 @@ def ictd(binary: Path, arguments: str, *paths: Path) -> list[str]:
     return [str(binary), *(str(next(remaining)) if word == "{}" else word for word in arguments.split())]
 
 
-def best(*measures: Callable[[], Run], rounds: int = ROUNDS) -> list[Run]:
-    turns = [[measure() for measure in measures] for _ in range(rounds)]
-    return [min(runs) for runs in zip(*turns)]
+def best(*measures: Callable[[], Run]) -> list[Run]:
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return [min(runs) for runs in zip(*rounds)]
 
 
 def verdict(work: str, figures: str, is_met: bool) -> bool:
@@ -81,7 +82,7 @@ def against(binary: Path, baseline: Path, folder: Path) -> list[bool]:
         return Run(json.loads(output)["seconds"], output)
 
     def compare(work: str, command: list[str], arguments: list[object], target: float) -> bool:
-        mine, other = best(lambda: run(command), lambda: theirs(arguments), rounds=BASELINE_ROUNDS)
+        mine, other = best(lambda: run(command), lambda: theirs(arguments))
         ratio, answer = other.seconds / mine.seconds, json.loads(other.output).get("neu")
         figures = f"ours {mine.seconds:.2f} s, baseline {other.seconds:.2f} s, {ratio:.1f}× (target {target}×)"
         if answer is None:
@@ -108,7 +109,10 @@ def scaling(binary: Path) -> list[bool]:
         return ictd(binary, f"neu --params td --tasks {tasks} --depth {depth} --arith f64 --json")
 
     def threads(work: str, command: list[str]) -> bool:
-        one, two = (result.seconds for result in best(lambda: run(command, 1), lambda: run(command, 2)))
+        # The cores of a shared host change speed independently. A best time would then favour one
+        # thread, which needs only one fast core, so these are means, and one thread uses each core.
+        pairs = [(run(command, [core]).seconds, run(command, CORES).seconds) for core in CORES * THREAD_ROUNDS]
+        one, two = (statistics.mean(times) for times in zip(*pairs))
         figures = f"{one:.2f} s to {two:.2f} s, {one / two:.2f}× (target 1.8×)"
         return verdict(f"two threads, {work}", figures, one / two >= 1.8)
 
@@ -119,7 +123,7 @@ def scaling(binary: Path) -> list[bool]:
         return verdict(f"ten times the {work}, f64", figures, long / short <= 11 and more / less <= memory_target)
 
     def within(work: str, command: list[str], cores: int, target: float) -> bool:
-        seconds = run(command, cores).seconds
+        seconds = run(command, CORES[:cores]).seconds
         return verdict(work, f"{seconds:.2f} s on {cores} core(s) (at most {target} s)", seconds <= target)
 
     def sampled(states: int, length: int) -> bool:

@@ -37,7 +37,7 @@ pub struct Args {
     /// Your tasks in place of the enumerated ones: a file, or a family such as grid:states=2
     #[arg(long, value_name = "SPEC")]
     tasks: Option<String>,
-    /// Add the 3-state grid with q = 3 and the 4-state grids with q ≤ 2; takes about ten minutes
+    /// Add the 3-state grid with q = 3 and the 4-state grids with q ≤ 2; takes minutes
     #[arg(long, conflicts_with = "tasks")]
     thorough: bool,
     /// Drop each assumption of each theorem in turn, and search for a witness

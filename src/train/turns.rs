@@ -10,9 +10,9 @@ use crate::error::Result;
 /// Trains the seeds with these `numbers`, and hands each to `save` as soon as it is finished.
 /// `progress` is told of each stretch of tasks. The result is in no particular order.
 ///
-/// A thread stays with one seed while there are enough others to go round. The last few take turns
-/// between checkpoints, so that no thread is idle at the end: three seeds on two threads take the
-/// time of one and a half.
+/// A thread stays with one seed while many are waiting. The last few take turns between checkpoints,
+/// so that they end together even if the cores differ in speed, and three seeds on two threads take
+/// the time of one and a half.
 pub fn train_seeds(
     held_out: &HeldOut<'_>,
     numbers: &[u64],
@@ -33,7 +33,8 @@ pub fn train_seeds(
                 continue;
             }
             let mut queue = queue();
-            let place = if queue.len() >= context.num_threads() { 0 } else { queue.len() };
+            let takes_turns = context.num_threads() > 1 && queue.len() <= context.num_threads() + 1;
+            let place = if takes_turns { queue.len() } else { 0 };
             queue.insert(place, (number, Some(training)));
         }
         Ok(seeds)
