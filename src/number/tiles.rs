@@ -16,7 +16,7 @@ pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Oper
                 ($size $states $states false false) ($size $states $states false true) ($size $states $size false true)
                 ($size $size 1 false false) ($size $size 1 true false) ($states $size 1 true false)
                 ($size $states 1 false false) ($size 1 $size false true) ($size 1 $states false true)
-                ($size 2 $size false true)
+                ($size 2 $size false true) ($size $size 2 false false) ($size $size 2 true false)
             )*)
         };
         (@list $(($rows:literal $inner:literal $columns:literal $a:literal $b:literal))*) => {

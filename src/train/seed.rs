@@ -78,7 +78,6 @@ impl Recipe {
 pub(super) struct Training<'a> {
     pub seed: Seed,
     held_out: &'a HeldOut<'a>,
-    estimator: Estimator<'a>,
     optimizer: Optimizer<'a>,
     schedule: Vec<usize>,
 }
@@ -87,20 +86,22 @@ impl<'a> Training<'a> {
     pub fn new(held_out: &'a HeldOut<'a>, seed: u64) -> Result<Self> {
         let recipe = held_out.recipe;
         let params = initial_params(recipe, seed)?;
-        let (estimator, optimizer) = (Estimator::new(recipe), Optimizer::new(recipe, &params));
+        let optimizer = Optimizer::new(recipe, &params);
         let log = Log { seed, status: Outcome::Diverged, tasks: 0, checkpoints: Vec::new() };
-        Ok(Self { seed: Seed { log, params }, held_out, estimator, optimizer, schedule: recipe.schedule() })
+        Ok(Self { seed: Seed { log, params }, held_out, optimizer, schedule: recipe.schedule() })
     }
 
     /// Trains up to the next checkpoint, and breaks if the seed has ended. `progress` is told of
     /// each stretch of tasks.
     pub fn advance(&mut self, progress: &dyn Fn(usize)) -> Result<ControlFlow<()>> {
         let (recipe, Seed { log, params }) = (self.held_out.recipe, &mut self.seed);
+        // Buffers of this thread's own share no cache line with another's.
+        let mut estimator = Estimator::new(recipe);
         while log.tasks < self.schedule[log.checkpoints.len()] {
             let (solved, rng) = training_task(recipe, log.seed, log.tasks)?;
             let (mut walker, mut path) = (Walker::new(&solved, rng)?, Vec::new());
             for _ in 0..recipe.steps {
-                let next = match self.estimator.update(params, &mut walker, &mut path) {
+                let next = match estimator.update(params, &mut walker, &mut path) {
                     Err(error) if error.kind() == ErrorKind::Overflow => None,
                     update => self.optimizer.step(params, &update?),
                 };

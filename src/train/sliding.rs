@@ -13,7 +13,7 @@ use super::sampling::Walker;
 use crate::error::Result;
 use crate::limits;
 use crate::model::Params;
-use crate::number::{Lanes, Mode, add_product, multiply, transposed};
+use crate::number::Lanes;
 use crate::task::Task;
 use crate::update::Network;
 
@@ -89,7 +89,7 @@ impl Sliding {
         self.start(&params, depth, &walk)?;
         let mut next = self.estimate(&params, depth, &walk, stretch);
         for time in (0..stretch).rev() {
-            self.slide(&params, depth, &walk, time)?;
+            self.slide(&params, &walk, time, &mut update)?;
             let (estimate, queries) =
                 (self.estimate(&params, depth, &walk, time), walk.states(time + length + 1));
             let error = Lanes::from_fn(|lane| {
@@ -102,9 +102,10 @@ impl Sliding {
                 target - estimate.0[lane]
             });
             self.query.as_mut_slice().iter_mut().for_each(|entry| *entry *= error);
-            self.network.add_gradient(&params, depth, &self.query, &mut update);
+            self.network.gather_gradient(&params, depth, &self.query, &mut update);
             next = estimate;
         }
+        self.network.settle_gradient(&params, &mut update);
         path.drain(..batch);
         Ok(update.map(|entry| entry.total() / batch as f64))
     }
@@ -115,19 +116,24 @@ impl Sliding {
         for (offset, column) in columns.as_mut_slice().chunks_exact_mut(size).enumerate() {
             walk.write_column(column, walk.stretch + offset);
         }
-        self.network
-            .run_gram(params, depth, |gram| multiply(gram, &*columns, transposed(columns), Mode::Symmetric))
+        self.network.run_window(params, columns, depth)
     }
 
     /// Runs the network on the window at `time`, from the Gram matrix of the one after it.
-    fn slide(&mut self, params: &Params<Lanes>, depth: usize, walk: &Walk<'_>, time: usize) -> Result<()> {
+    fn slide(
+        &mut self,
+        params: &Params<Lanes>,
+        walk: &Walk<'_>,
+        time: usize,
+        update: &mut Params<Lanes>,
+    ) -> Result<()> {
         let ((size, length), [plain, signed]) = (self.columns.shape(), &mut self.change);
         walk.write_column(plain.as_mut_slice(), time);
         walk.write_column(&mut plain.as_mut_slice()[size..], time + length);
         for (index, (signed, plain)) in signed.as_mut_slice().iter_mut().zip(plain.as_slice()).enumerate() {
             *signed = if index < size { *plain } else { -*plain };
         }
-        self.network.run_gram(params, depth, |gram| add_product(gram, &*signed, transposed(plain)))
+        self.network.slide(params, [signed, plain], update)
     }
 
     /// TF of each lane's query in the window at `time`, on which the network has run.

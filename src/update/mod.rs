@@ -4,6 +4,7 @@ mod bundle;
 mod carrier;
 mod certified;
 mod columns;
+mod first_map;
 mod gram;
 mod last_layer;
 mod literal;

@@ -14,6 +14,7 @@
 
 use nalgebra::DMatrix;
 
+use super::first_map::FirstMap;
 use super::last_layer::LastLayer;
 use super::stage::{Form, Stage, copy, empty};
 use super::unformed::Chain;
@@ -21,7 +22,7 @@ use super::{columns, gram};
 use crate::error::Result;
 use crate::limits;
 use crate::model::Params;
-use crate::number::{Budget, Mode, Ring, multiply, transposed};
+use crate::number::{Budget, Mode, Ring, add_product, multiply, transposed};
 use crate::task::Columns;
 
 /// The Transformer on one context.
@@ -36,7 +37,7 @@ pub struct Network<T> {
     vector: DMatrix<T>,
     bits: usize,
     /// Present while the run is one that needs no stage but the first.
-    chain: Option<Chain<T>>,
+    chain: Option<(Chain<T>, FirstMap<T>)>,
 }
 
 /// Refuses `depth` stages that would not fit, for a context of `count` columns of `size` numbers.
@@ -68,18 +69,27 @@ impl<T: Ring> Network<T> {
         self.forward(params, depth)
     }
 
-    /// Runs `depth` layers on the Gram matrix that `change` makes of the last run's.
-    pub fn run_gram(
-        &mut self,
-        params: &Params<T>,
-        depth: usize,
-        change: impl FnOnce(&mut DMatrix<T>),
-    ) -> Result<()> {
-        let size = 2 * params.dimension() + 1;
-        self.reserve(depth, size, size)?;
-        change(&mut self.stages[0].state);
+    /// Runs `depth` layers on the Gram matrix of `columns`, all of weight 1, so that it can
+    /// [`slide`](Self::slide).
+    pub fn run_window(&mut self, params: &Params<T>, columns: &DMatrix<T>, depth: usize) -> Result<()> {
+        self.reserve(depth, columns.nrows(), columns.nrows())?;
+        multiply(&mut self.stages[0].state, columns, transposed(columns), Mode::Symmetric);
         self.form = Form::Gram;
         self.forward(params, depth)
+    }
+
+    /// Runs again, with the symmetric `left`·`right`ᵀ added to the window's Gram matrix. `gradient`
+    /// is the one that is being [gathered](Self::gather_gradient).
+    pub fn slide(
+        &mut self,
+        params: &Params<T>,
+        [left, right]: [&DMatrix<T>; 2],
+        gradient: &mut Params<T>,
+    ) -> Result<()> {
+        add_product(&mut self.stages[0].state, left, transposed(right));
+        let Some((_, first)) = &mut self.chain else { return self.forward(params, self.stages.len()) };
+        first.shift(params.layer(0), left, right, gradient.layer_mut(0));
+        Ok(())
     }
 
     fn reserve(&mut self, depth: usize, size: usize, count: usize) -> Result<()> {
@@ -90,7 +100,8 @@ impl<T: Ring> Network<T> {
 
     fn forward(&mut self, params: &Params<T>, depth: usize) -> Result<()> {
         if matches!(self.form, Form::Gram) && Chain::<T>::suits(self.stages[0].state.nrows(), depth) {
-            self.chain.get_or_insert_with(|| Chain::new(depth));
+            let (_, first) = self.chain.get_or_insert_with(|| (Chain::new(depth), FirstMap::new()));
+            first.start(params.layer(0), &self.stages[0].state);
             return Ok(());
         }
         self.chain = None;
@@ -115,11 +126,11 @@ impl<T: Ring> Network<T> {
 
     /// u_0, which starts with the [`value_weights`](Self::value_weights).
     pub fn readout(&mut self, params: &Params<T>, depth: usize) -> &[T] {
-        if let Some(chain) = &mut self.chain {
+        if let Some((chain, first)) = &mut self.chain {
             if chain.depth != depth {
                 *chain = Chain::new(depth);
             }
-            return chain.readout(params, &self.stages[0].state);
+            return chain.readout(params, &self.stages[0].state, first);
         }
         let last = depth - 1;
         self.last.readout(params.layer(last), &self.form, &self.stages[last].state, &mut self.vector);
@@ -141,8 +152,28 @@ impl<T: Ring> Network<T> {
         features: &DMatrix<T>,
         gradient: &mut Params<T>,
     ) {
-        if let Some(chain) = &mut self.chain {
-            return chain.add_gradient(params, &self.stages[0].state, features.as_slice(), gradient);
+        self.gather_gradient(params, depth, features, gradient);
+        self.settle_gradient(params, gradient);
+    }
+
+    /// Adds what [`gather_gradient`](Self::gather_gradient) has held back since the run began.
+    pub fn settle_gradient(&mut self, params: &Params<T>, gradient: &mut Params<T>) {
+        if let Some((_, first)) = &mut self.chain {
+            first.settle(params.layer(0), &self.stages[0].state, gradient.layer_mut(0));
+        }
+    }
+
+    /// [`add_gradient`](Self::add_gradient), less a part that is cheaper to add once for all the
+    /// positions of a window.
+    pub fn gather_gradient(
+        &mut self,
+        params: &Params<T>,
+        depth: usize,
+        features: &DMatrix<T>,
+        gradient: &mut Params<T>,
+    ) {
+        if let Some((chain, first)) = &mut self.chain {
+            return chain.add_gradient(params, &self.stages[0].state, first, features.as_slice(), gradient);
         }
         let (last, form, vector) = (depth - 1, &self.form, &mut self.vector);
         vector.as_mut_slice().fill(T::zero());

@@ -342,9 +342,43 @@ fn columns_and_their_gram_matrix_give_the_same_pass() {
         network.add_gradient(&params, 3, &rows("1; -2"), &mut gradient);
         (weights, gradient)
     };
-    let gram = context.weighted() * context.entries.transpose();
-    assert_eq!(
-        pass(&|network| network.run(&params, &context, 3).unwrap()),
-        pass(&|network| network.run_gram(&params, 3, |own| *own = gram.clone()).unwrap())
-    );
+    // The window starts as the plain columns, and slides to the weighted ones.
+    let window = |network: &mut Network<Rational>| {
+        network.run_window(&params, &context.entries, 3).unwrap();
+        let change = context.weighted() - &context.entries;
+        network.slide(&params, [&change, &context.entries], &mut params.map(|_| q("0"))).unwrap();
+    };
+    assert_eq!(pass(&|network| network.run(&params, &context, 3).unwrap()), pass(&window));
+}
+
+#[test]
+fn a_sliding_window_gathers_the_gradients_of_its_positions() {
+    use crate::number::Lanes;
+    // Small whole numbers and powers of 2, on which floats are exact.
+    let number = |index: usize| Rational::from((index * index % 7) as i64 % 3 - 1);
+    let layer = |first: usize| crate::DMatrix::from_fn(3, 3, |row, column| number(first + 3 * row + column));
+    let layers = (0..3).map(|index| Layer { p: layer(2 * index), q: layer(2 * index + 1) });
+    let params = Params::per_layer(layers.collect()).unwrap();
+    let (columns, features) = (rows("1 0 -1 1; 0 1 1 0; 1 1 0 -1"), rows("2"));
+    let lanes = |entry: &Rational| Lanes::splat(entry.to_f64());
+    let wide = |matrix: crate::DMatrix<Rational>| matrix.map(|entry| lanes(&entry));
+    for depth in 1..=3 {
+        let (mut alone, mut expected) = (Network::new(EXACT_BITS), params.map(|_| q("0")));
+        let (mut sliding, mut found, theta) =
+            (Network::new(EXACT_BITS), expected.map(lanes), params.map(lanes));
+        sliding.run_window(&theta, &wide(columns.columns(0, 2).into()), depth).unwrap();
+        for time in 0..3 {
+            let context =
+                crate::task::Columns { entries: columns.columns(time, 2).into(), weights: rows("1; 1") };
+            alone.run(&params, &context, depth).unwrap();
+            assert_eq!(sliding.value_weights(&theta, depth), wide(alone.value_weights(&params, depth)));
+            alone.add_gradient(&params, depth, &features, &mut expected);
+            sliding.gather_gradient(&theta, depth, &wide(features.clone()), &mut found);
+            let change = columns.select_columns(&[(time + 2) % 4, time]);
+            sliding.slide(&theta, [&wide(&change * rows("1 0; 0 -1")), &wide(change)], &mut found).unwrap();
+        }
+        sliding.settle_gradient(&theta, &mut found);
+        assert_eq!(found, expected.map(lanes));
+        assert!(expected.layers()[..depth].iter().all(|layer| *layer != Layer::zero(1)));
+    }
 }

@@ -1,18 +1,21 @@
 //! A few layers on a small Gram matrix, without ever forming a later one.
 //!
 //! The readout needs G_l only as a map of vectors, and G_{l+1} x = A_l G_l A_lᵀ x. Expanding that
-//! down to G_0 leaves a chain of matrix-vector products, which triples in length with each layer.
-//! Up to three layers it is half the work of forming the matrices. The adjoints of its vectors
+//! down to G_0 and A_0 leaves a chain of matrix-vector products, which triples in length with each
+//! layer. Up to three layers it is less work than forming the matrices. The adjoints of its vectors
 //! follow the same chain backwards, with each matrix transposed.
 
 use nalgebra::DMatrix;
 
+use super::first_map::FirstMap;
 use crate::model::Params;
 use crate::number::{Kernel, Ring};
 
-/// A matrix of this layer.
 #[derive(Clone, Copy, PartialEq)]
 enum Factor {
+    /// A_0.
+    Map,
+    /// Of this later layer.
     P(usize),
     Q(usize),
 }
@@ -31,7 +34,7 @@ pub(super) struct Chain<T> {
     pub depth: usize,
     forward: Vec<Link>,
     backward: Vec<Link>,
-    /// For each P and Q, the pairs of vectors whose outer products add up to its gradient.
+    /// For each factor, the pairs of vectors whose outer products add up to its gradient.
     outer_products: Vec<(Factor, Vec<(usize, usize)>)>,
     /// The vectors of the forward chain, and then those of the backward one.
     tape: Vec<T>,
@@ -39,6 +42,9 @@ pub(super) struct Chain<T> {
 
 /// Appends A_l x = x + P G_l Q x, or A_lᵀ x = x + Qᵀ G_l Pᵀ x, for the last vector x.
 fn times_map(links: &mut Vec<Link>, layer: usize, transposed: bool) {
+    if layer == 0 {
+        return links.push(Link { factor: Factor::Map, transposed, base: None, then_gram: false });
+    }
     let (p, q, base) = (Factor::P(layer), Factor::Q(layer), Some(links.len()));
     links.push(Link { factor: if transposed { p } else { q }, transposed, base: None, then_gram: false });
     times_gram(links, layer);
@@ -60,7 +66,7 @@ fn times_gram(links: &mut Vec<Link>, layer: usize) {
 impl<T: Ring> Chain<T> {
     /// Whether a chain is the faster way to run `depth` layers on a Gram matrix of `size` rows.
     pub fn suits(size: usize, depth: usize) -> bool {
-        T::IS_VECTOR && size <= 11 && depth <= 3
+        T::IS_VECTOR && size <= 11 && (2..=3).contains(&depth)
     }
 
     pub fn new(depth: usize) -> Self {
@@ -77,32 +83,34 @@ impl<T: Ring> Chain<T> {
             };
             (factor, uses.map(pair).collect())
         };
-        let factors = (0..depth).flat_map(|layer| [Factor::P(layer), Factor::Q(layer)]);
+        let factors = (1..depth).flat_map(|layer| [Factor::P(layer), Factor::Q(layer)]).chain([Factor::Map]);
         Self { depth, outer_products: factors.map(pairs).collect(), forward, backward, tape: Vec::new() }
     }
 
     /// u_0.
-    pub fn readout(&mut self, params: &Params<T>, gram: &DMatrix<T>) -> &[T] {
+    pub fn readout(&mut self, params: &Params<T>, gram: &DMatrix<T>, first: &mut FirstMap<T>) -> &[T] {
         let (size, links) = (gram.nrows(), self.forward.len());
         self.tape.resize(2 * (links + 1) * size, T::zero());
         self.tape[..size].fill(T::zero());
         self.tape[size - 1] = -T::one();
-        T::vectorised(Pass { chain: self, params, gram, gradient: None });
+        T::vectorised(Pass { chain: self, params, gram, first, gradient: None });
         &self.tape[links * size..][..size]
     }
 
-    /// Adds the gradient of `features`·u_0 for the last [`readout`](Self::readout).
+    /// Adds the gradient of `features`·u_0 for the last [`readout`](Self::readout). The first
+    /// layer's part goes to the adjoint of its map.
     pub fn add_gradient(
         &mut self,
         params: &Params<T>,
         gram: &DMatrix<T>,
+        first: &mut FirstMap<T>,
         features: &[T],
         gradient: &mut Params<T>,
     ) {
         let query = &mut self.tape[(self.forward.len() + 1) * gram.nrows()..][..gram.nrows()];
         query.fill(T::zero());
         query[..features.len()].clone_from_slice(features);
-        T::vectorised(Pass { chain: self, params, gram, gradient: Some(gradient) });
+        T::vectorised(Pass { chain: self, params, gram, first, gradient: Some(gradient) });
     }
 }
 
@@ -111,6 +119,7 @@ struct Pass<'a, T> {
     chain: &'a mut Chain<T>,
     params: &'a Params<T>,
     gram: &'a DMatrix<T>,
+    first: &'a mut FirstMap<T>,
     /// Present for the backward chain.
     gradient: Option<&'a mut Params<T>>,
 }
@@ -141,6 +150,7 @@ impl<T: Ring> Pass<'_, T> {
         let zero: [T; D] = std::array::from_fn(|_| T::zero());
         for (index, link) in links.iter().enumerate() {
             let matrix = match link.factor {
+                Factor::Map => &self.first.map,
                 Factor::P(layer) => &self.params.layer(layer).p,
                 Factor::Q(layer) => &self.params.layer(layer).q,
             };
@@ -153,6 +163,7 @@ impl<T: Ring> Pass<'_, T> {
         let Some(gradient) = self.gradient else { return };
         for (factor, pairs) in outer_products.iter() {
             let update = match *factor {
+                Factor::Map => &mut self.first.adjoint,
                 Factor::P(layer) => &mut gradient.layer_mut(layer).p,
                 Factor::Q(layer) => &mut gradient.layer_mut(layer).q,
             };
