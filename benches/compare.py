@@ -22,10 +22,11 @@ from typing import Callable, NamedTuple
 
 ROOT: Path = Path(__file__).resolve().parent.parent
 CORES: list[int] = sorted(os.sched_getaffinity(0))[:2]
-# A time is the best of this many runs, taken in turn with those that it is compared with.
+# Against the baseline, a time is the best of this many runs, taken in turn with the other's.
 ROUNDS: int = 3
-# Rounds for a speed-up from two threads, in which all runs count.
-THREAD_ROUNDS: int = 10
+# For scaling, a time is the mean over this many rounds. The cores of a shared host change speed by
+# the second, so a best time would favour the shorter run, and one thread over two.
+SCALING_ROUNDS: int = 10
 
 
 class Run(NamedTuple):
@@ -109,15 +110,15 @@ def scaling(binary: Path) -> list[bool]:
         return ictd(binary, f"neu --params td --tasks {tasks} --depth {depth} --arith f64 --json")
 
     def threads(work: str, command: list[str]) -> bool:
-        # The cores of a shared host change speed independently. A best time would then favour one
-        # thread, which needs only one fast core, so these are means, and one thread uses each core.
-        pairs = [(run(command, [core]).seconds, run(command, CORES).seconds) for core in CORES * THREAD_ROUNDS]
+        pairs = [(run(command, [core]).seconds, run(command, CORES).seconds) for core in CORES * SCALING_ROUNDS]
         one, two = (statistics.mean(times) for times in zip(*pairs))
         figures = f"{one:.2f} s to {two:.2f} s, {one / two:.2f}× (target 1.8×)"
         return verdict(f"two threads, {work}", figures, one / two >= 1.8)
 
     def tenfold(work: str, small: list[str], large: list[str], memory_target: float) -> bool:
-        short, long = (result.seconds for result in best(lambda: run(small), lambda: run(large)))
+        rounds = [(statistics.mean(run(small).seconds for _ in range(5)), run(large).seconds)
+                  for _ in range(SCALING_ROUNDS)]
+        short, long = (statistics.mean(times) for times in zip(*rounds))
         less, more = peak_megabytes(small), peak_megabytes(large)
         figures = f"time {long / short:.1f}× (at most 11×), {less:.1f} to {more:.1f} MB (at most {memory_target}×)"
         return verdict(f"ten times the {work}, f64", figures, long / short <= 11 and more / less <= memory_target)
