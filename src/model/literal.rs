@@ -43,6 +43,7 @@ pub fn outputs<T: Ring>(
 /// A product of matrices, from left to right. Most terms are 0, and are left out.
 fn product<T: Ring, const N: usize>(first: &DMatrix<T>, others: [&DMatrix<T>; N]) -> DMatrix<T> {
     others.into_iter().fold(first.clone(), |left, right| {
+        assert_eq!(left.ncols(), right.nrows(), "the inner sizes of a product agree");
         DMatrix::from_fn(left.nrows(), right.ncols(), |row, column| {
             let terms = (0..left.ncols()).map(|inner| (&left[(row, inner)], &right[(inner, column)]));
             terms

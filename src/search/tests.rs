@@ -130,3 +130,21 @@ fn a_thorough_check_has_the_whole_grid_of_four_states() {
         assert!(plan.contains(&("grid:states=4,q=2,gamma=1/4,classes".into(), 34_980)), "{id}");
     }
 }
+
+#[test]
+fn own_parameters_keep_the_families_of_their_size() {
+    let check = Check::new(Claim::named("neu-td-vanishes").unwrap()).params(Params::td(2).unwrap());
+    let sizes: Vec<usize> = check.plan().unwrap().into_iter().map(|(_, size)| size).collect();
+    assert_eq!(sizes, [45, 45, 45, 78, 8, 8, 8]);
+}
+
+#[test]
+fn parameters_without_their_first_block_are_not_td_with_a_step_of_zero() {
+    let mut params = Params::td(3).unwrap();
+    params.layers[0].q.view_mut((0, 0), (3, 3)).fill(q("0"));
+    // Only the last feature is ever seen, so all three columns of the other block must be read.
+    let task = chain("1/2", "1", "1").with_features(crate::testing::rows("0 0 1")).unwrap();
+    let (claim, case) = (Claim::named("forward-td").unwrap(), Case::new(task, params, 1));
+    let report = sweep(&Trial::new(claim), 1, None, |_| Ok(vec![case.clone()])).unwrap();
+    assert_eq!(report.witness.unwrap().finding, "layer 1's TF at state 0 = 0 ≠ TD's estimate = 1");
+}
