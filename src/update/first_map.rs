@@ -11,6 +11,7 @@
 
 use nalgebra::DMatrix;
 
+use super::gram::form_map;
 use super::stage::empty;
 use crate::model::Layer;
 use crate::number::{Mode, Ring, add_product, multiply, transposed};
@@ -31,9 +32,7 @@ impl<T: Ring> FirstMap<T> {
 
     /// Forms the map of `gram`.
     pub fn start(&mut self, layer: &Layer<T>, gram: &DMatrix<T>) {
-        multiply(&mut self.square, &layer.p, gram, Mode::Set);
-        multiply(&mut self.map, &self.square, &layer.q, Mode::Set);
-        (0..gram.nrows()).for_each(|index| self.map[(index, index)] += T::one());
+        form_map(layer, gram, &mut self.square, &mut self.map);
         self.adjoint = DMatrix::zeros(gram.nrows(), gram.nrows());
     }
 

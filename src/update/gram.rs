@@ -9,14 +9,24 @@ use super::stage::{Stage, copy};
 use crate::model::Layer;
 use crate::number::{Mode, Ring, add_product, multiply, transposed};
 
-/// Writes the next layer's G.
-pub(super) fn advance<T: Ring>(layer: &Layer<T>, stage: &mut Stage<T>, next: &mut DMatrix<T>) {
-    let (gram, [p_gram, map, map_gram]) = (&stage.state, &mut stage.kept);
+/// Writes P G and A.
+pub(super) fn form_map<T: Ring>(
+    layer: &Layer<T>,
+    gram: &DMatrix<T>,
+    p_gram: &mut DMatrix<T>,
+    map: &mut DMatrix<T>,
+) {
     multiply(p_gram, &layer.p, gram, Mode::Set);
     multiply(map, &*p_gram, &layer.q, Mode::Set);
     for index in 0..map.nrows() {
         map[(index, index)] += T::one();
     }
+}
+
+/// Writes the next layer's G.
+pub(super) fn advance<T: Ring>(layer: &Layer<T>, stage: &mut Stage<T>, next: &mut DMatrix<T>) {
+    let (gram, [p_gram, map, map_gram]) = (&stage.state, &mut stage.kept);
+    form_map(layer, gram, p_gram, map);
     multiply(map_gram, &*map, gram, Mode::Set);
     multiply(next, &*map_gram, transposed(map), Mode::Symmetric);
 }

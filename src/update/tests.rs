@@ -354,7 +354,7 @@ fn columns_and_their_gram_matrix_give_the_same_pass() {
 #[test]
 fn a_sliding_window_gathers_the_gradients_of_its_positions() {
     use crate::number::Lanes;
-    // Small whole numbers and powers of 2, on which floats are exact.
+    // Small whole numbers, on which floats are exact.
     let number = |index: usize| Rational::from((index * index % 7) as i64 % 3 - 1);
     let layer = |first: usize| crate::DMatrix::from_fn(3, 3, |row, column| number(first + 3 * row + column));
     let layers = (0..3).map(|index| Layer { p: layer(2 * index), q: layer(2 * index + 1) });

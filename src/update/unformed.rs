@@ -53,13 +53,12 @@ fn times_map(links: &mut Vec<Link>, layer: usize, transposed: bool) {
 
 /// Appends G_l x. It always follows a link, and no later link needs x itself.
 fn times_gram(links: &mut Vec<Link>, layer: usize) {
-    match layer.checked_sub(1) {
-        None => links.iter_mut().rev().take(1).for_each(|link| link.then_gram = true),
-        Some(earlier) => {
-            times_map(links, earlier, true);
-            times_gram(links, earlier);
-            times_map(links, earlier, false);
-        }
+    if let Some(earlier) = layer.checked_sub(1) {
+        times_map(links, earlier, true);
+        times_gram(links, earlier);
+        times_map(links, earlier, false);
+    } else if let Some(link) = links.last_mut() {
+        link.then_gram = true;
     }
 }
 
