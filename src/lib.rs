@@ -46,29 +46,34 @@ pub mod control;
 mod equilibrium;
 mod error;
 mod files;
+#[doc(hidden)]
+pub mod lean;
 mod limit;
 mod limits;
 mod message;
 pub mod model;
 mod number;
+pub mod prove;
 mod report;
 mod search;
 mod settings;
+#[cfg(feature = "proptest")]
+pub mod strategies;
 mod task;
 #[cfg(test)]
 mod testing;
 mod train;
 mod update;
 
-pub use claim::{Assumption, Case, Claim, Finding, Judge};
+pub use claim::*;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{run as run_program, run_on as run_program_on};
 pub use error::{Error, ErrorKind, Result};
-pub use files::{read_params, read_tasks, write_params};
+pub use files::*;
 pub use model::{Construction, Free, Layer, Params};
 pub use nalgebra::DMatrix;
 pub use number::{Bounds, Rational};
-pub use search::{Check, Report, Search, Verdict, Witness};
-pub use task::{Context, Family, Task, Tasks};
-pub use update::{Evaluation, Loss, Neu};
+pub use search::*;
+pub use task::*;
+pub use update::*;

@@ -10,7 +10,9 @@ Each command of the program is a function here, and `claim` states a claim of yo
 
 from ._case import Batch, Case, Forward, Prompt
 from ._claim import Claim, Finding, assume, at_most, claim, equal
-from ._depth import EquilibriaResult, Equilibrium, LimitResult, equilibrium, limit
+from ._equilibrium import EquilibriaResult, Equilibrium, equilibrium
+from ._limit import LimitResult, limit
+from ._prove import *
 from ._display import Figure, Table
 from ._errors import (
     Error,

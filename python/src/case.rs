@@ -198,3 +198,9 @@ impl Case {
         })
     }
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Batch>()?;
+    module.add_class::<Case>()
+}

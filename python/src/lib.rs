@@ -11,42 +11,36 @@ mod commands;
 mod fraction;
 mod number;
 mod options;
+mod prove;
 mod reply;
 mod session;
+mod specs;
 mod tape;
 mod task;
 
+use std::ffi::OsString;
+
 use pyo3::prelude::*;
 
+/// Runs the `ictd` program, and gives its exit status.
+#[pyfunction]
+fn run_program(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| ictd::run_program_on(arguments))
+}
+
 #[pymodule]
-mod _native {
-    use std::ffi::OsString;
-
-    use pyo3::prelude::*;
-
-    #[pymodule_export]
-    use crate::case::{Batch, Case};
-    #[pymodule_export]
-    use crate::commands::claims::{check, check_assumptions, claims, replay, search};
-    #[pymodule_export]
-    use crate::commands::depth::{equilibrium, limit, neu};
-    #[pymodule_export]
-    use crate::commands::inputs::{construct, read_tasks, solve_tasks};
-    #[pymodule_export]
-    use crate::commands::training::{context_curve, inspect, landscape, train};
-    #[pymodule_export]
-    use crate::number::{Number, detached, gradient, variables};
-    #[pymodule_export]
-    use crate::reply::{Later, own_table};
-    #[pymodule_export]
-    use crate::task::Task;
-
-    #[pymodule_export]
-    const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-    /// Runs the `ictd` program, and gives its exit status.
-    #[pyfunction]
-    fn run_program(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| ictd::run_program_on(arguments))
-    }
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(run_program, module)?)?;
+    case::register(module)?;
+    commands::claims::register(module)?;
+    commands::equilibrium::register(module)?;
+    commands::inputs::register(module)?;
+    commands::limit::register(module)?;
+    commands::neu::register(module)?;
+    commands::training::register(module)?;
+    number::register(module)?;
+    prove::register(module)?;
+    reply::register(module)?;
+    task::register(module)
 }

@@ -342,3 +342,11 @@ pub fn gradient(
     let slopes = Number::of(0.into(), &operands, &slope)?.trace.map(|sum| sum.gradient(variables.len()));
     Ok(slopes.unwrap_or_else(|| vec![0.into(); variables.len()]).into_iter().map(Number::from).collect())
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Number>()?;
+    module.add_function(wrap_pyfunction!(detached, module)?)?;
+    module.add_function(wrap_pyfunction!(gradient, module)?)?;
+    module.add_function(wrap_pyfunction!(variables, module)?)
+}

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use ictd::commands::{Arith, Arrays, ParamsSpec, TasksSpec};
+use ictd::commands::{Arith, ParamsSpec, TasksSpec};
 use ictd::{Error, ErrorKind, Free, Loss, Rational};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::number::Operand;
-use crate::session::{InputError, UndecidedError, raise, spelled};
-use crate::task::Task;
+use crate::session::{InputError, raise, spelled};
 
 /// A dict in which `None` and a missing key mean the same. An error names its key.
 #[derive(FromPyObject)]
@@ -93,65 +92,8 @@ impl<'py> Options<'py> {
         self.optional::<Self>(key)?.as_ref().map(Self::as_tasks).transpose()
     }
 
-    /// What `ictd._specs.params_spec` makes.
-    pub fn as_params(&self) -> PyResult<ParamsSpec> {
-        let mut spec = match self.optional::<String>("text")? {
-            Some(text) => ParamsSpec::new(text),
-            None => self.arrays()?.into(),
-        };
-        (spec.snapshot, spec.prefix) = (self.optional("snapshot")?, self.optional("prefix")?);
-        spec.activation = self.parsed("activation")?;
-        Ok(spec)
-    }
-
-    /// What `ictd._specs.tasks_spec` makes.
-    fn as_tasks(&self) -> PyResult<TasksSpec> {
-        let mut spec =
-            match (self.optional::<String>("text")?, self.optional::<Vec<Bound<'py, Task>>>("given")?) {
-                (Some(text), _) => TasksSpec::new(text),
-                (_, Some(given)) => {
-                    given.iter().map(|task| task.get().task().clone()).collect::<Vec<_>>().into()
-                }
-                _ => self.arrays()?.into(),
-            };
-        (spec.gamma, spec.layout) = (self.parsed("gamma")?, self.parsed("layout")?);
-        (spec.query, spec.rewards) = (self.optional("query")?, self.optional("rewards")?);
-        (spec.features, spec.policy) = (self.optional("features")?, self.optional("policy")?);
-        self.set("normalize", &mut spec.normalize)?;
-        Ok(spec)
-    }
-
-    /// Each is a word, or has a `shape` and either `exact` entries or the `bytes` of a `dtype`.
-    fn arrays(&self) -> PyResult<Arrays> {
-        let mut arrays = Arrays::default();
-        for (name, array) in self.get::<Vec<(String, Self)>>("arrays")? {
-            if let Some(text) = array.optional::<String>("text")? {
-                arrays.insert_text(&name, text);
-                continue;
-            }
-            let shape: Vec<usize> = array.get("shape")?;
-            let inserted = match array.optional::<Vec<Bound<'py, PyAny>>>("exact")? {
-                Some(entries) => {
-                    let located = |error: PyErr| {
-                        let py = self.0.py();
-                        let message = format!("{name}: {}", error.value(py));
-                        if error.is_instance_of::<UndecidedError>(py) {
-                            UndecidedError::new_err(message)
-                        } else {
-                            InputError::new_err(message)
-                        }
-                    };
-                    let entries = entries.iter().map(exact).collect::<PyResult<_>>().map_err(located)?;
-                    arrays.insert_exact(&name, &shape, entries)
-                }
-                None => {
-                    let bytes = array.get::<pyo3::pybacked::PyBackedBytes>("bytes")?.to_vec();
-                    arrays.insert_bytes(&name, &shape, &array.get::<String>("dtype")?, bytes)
-                }
-            };
-            inserted.map_err(raise)?;
-        }
-        Ok(arrays)
+    pub fn py(&self) -> Python<'py> {
+        self.0.py()
     }
 }
 

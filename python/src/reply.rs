@@ -104,3 +104,9 @@ pub fn entries<T: Clone + PartialEq + std::fmt::Debug + 'static>(
 pub fn matrices<T: Clone + PartialEq + std::fmt::Debug + Serialize + 'static>(params: &Params<T>) -> Value {
     json!({ "shape": shape(params), "entries": entries(params).collect::<Vec<_>>(), "model": params.model() })
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Later>()?;
+    module.add_function(wrap_pyfunction!(own_table, module)?)
+}

@@ -63,3 +63,8 @@ impl Task {
         Ok(grid(&self.judge.matrix(&part)))
     }
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<Task>()
+}

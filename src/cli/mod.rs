@@ -5,12 +5,14 @@ mod completions;
 mod construct;
 mod depths;
 mod equilibrium;
+mod explain;
 mod figure;
 mod inspect;
 mod limit;
 mod neu;
 mod output;
 mod plot;
+mod prove;
 mod replay;
 mod search;
 mod specs;
@@ -54,6 +56,10 @@ enum Command {
     Limit(Box<limit::Args>),
     /// Find where training ends at a fixed depth, and prove whether that point attracts
     Equilibrium(Box<equilibrium::Args>),
+    /// Prove what a construction runs, for every size and depth
+    Prove(Box<prove::Args>),
+    /// Print the algorithm that given parameters run
+    Explain(Box<explain::Args>),
     /// Look for the smallest counterexample to a claim
     Search(Box<search::Args>),
     /// Recompute a stored witness
@@ -105,6 +111,8 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Neu(args) => neu::run(*args),
         Command::Limit(args) => limit::run(*args),
         Command::Equilibrium(args) => equilibrium::run(*args),
+        Command::Prove(args) => prove::run(*args),
+        Command::Explain(args) => explain::run(*args),
         Command::Search(args) => search::run(*args),
         Command::Replay(args) => replay::run(*args),
         Command::Train(args) => train::run(*args),

@@ -6,11 +6,13 @@
 pub mod check;
 pub mod construct;
 pub mod equilibrium;
+pub mod explain;
 pub mod inspect;
 pub mod limit;
 pub mod neu;
 mod origin;
 pub mod plot;
+pub mod prove;
 pub mod replay;
 pub mod search;
 pub(crate) mod spec;

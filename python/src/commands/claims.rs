@@ -107,3 +107,12 @@ pub fn replay(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Repl
         })))
     })
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(check, module)?)?;
+    module.add_function(wrap_pyfunction!(check_assumptions, module)?)?;
+    module.add_function(wrap_pyfunction!(claims, module)?)?;
+    module.add_function(wrap_pyfunction!(replay, module)?)?;
+    module.add_function(wrap_pyfunction!(search, module)?)
+}

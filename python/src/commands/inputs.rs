@@ -45,3 +45,10 @@ pub fn construct(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<R
     request.out = options.out()?;
     run(monitor, move |control| Ok(Reply::new(matrices(&request.run(control)?.params))))
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(construct, module)?)?;
+    module.add_function(wrap_pyfunction!(read_tasks, module)?)?;
+    module.add_function(wrap_pyfunction!(solve_tasks, module)?)
+}

@@ -82,3 +82,11 @@ pub fn context_curve(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResu
     request.seed = options.get("seed")?;
     run(monitor, move |control| Ok(Reply::new(figure(&request.run(control)?.figure))))
 }
+
+/// Adds what this file defines to the native module.
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(context_curve, module)?)?;
+    module.add_function(wrap_pyfunction!(inspect, module)?)?;
+    module.add_function(wrap_pyfunction!(landscape, module)?)?;
+    module.add_function(wrap_pyfunction!(train, module)?)
+}

@@ -1,0 +1,3 @@
+"""Theorems about the forward pass, proved for every size and depth."""
+
+__all__: list[str] = []

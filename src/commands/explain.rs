@@ -1,0 +1,1 @@
+//! Print the algorithm that given parameters run.

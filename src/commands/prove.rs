@@ -1,0 +1,1 @@
+//! Prove what a construction runs, for every size and depth.

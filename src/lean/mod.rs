@@ -1,0 +1,1 @@
+//! Lake projects in which Lean checks a result.

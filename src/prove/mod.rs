@@ -1,0 +1,1 @@
+//! Theorems about the forward pass, proved for every size and depth.
