@@ -57,7 +57,7 @@ pub mod prove;
 mod report;
 mod search;
 mod settings;
-#[cfg(feature = "proptest")]
+#[cfg(any(test, feature = "proptest"))]
 pub mod strategies;
 mod task;
 #[cfg(test)]
