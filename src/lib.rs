@@ -51,6 +51,7 @@ pub mod lean;
 mod limit;
 mod limits;
 mod message;
+mod meter;
 pub mod model;
 mod number;
 pub mod prove;

@@ -20,6 +20,8 @@ pub const CLASSIFIED_GRID: usize = 20_000_000;
 pub const HELD_NUMBERS: usize = 20_000_000;
 /// Transitions in a `trajectory:N` or `path` context.
 pub const CONTEXT_LENGTH: usize = 10_000;
+/// Rewards in the target of `n-step:N`.
+pub const LOSS_STEPS: usize = 10_000;
 /// Transitions that are sampled for one task: the samples times N.
 pub const SAMPLED_TRANSITIONS: usize = 200_000_000;
 /// Count tables of one task under `trajectory:N`.

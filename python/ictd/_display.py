@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from html import escape
@@ -14,10 +13,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _native
-from ._errors import InputError
+from ._files import PathLike
 from ._values import Array, fraction, nearest_float
 
-PathLike: TypeAlias = "str | os.PathLike[str]"
 Columns: TypeAlias = dict[str, Array]
 
 _SHOWN_ROWS = 30
@@ -85,6 +83,7 @@ class Figure:
     csv: str = field(repr=False)
     """The numbers that are drawn, with their origin."""
     data: Table = field(repr=False)
+    _inputs: tuple[str, ...] = field(repr=False, compare=False)
 
     def columns(self) -> Columns:
         """The numbers that are drawn, for pandas or matplotlib."""
@@ -92,11 +91,8 @@ class Figure:
 
     def save(self, path: PathLike, *, bare: bool = False, data: bool = False) -> None:
         """Writes the SVG, without its title and caption if `bare`, and with `data` its CSV beside it."""
-        if Path(path).suffix.lower() != ".svg":
-            raise InputError(f"{path}: the figure is an SVG; end the name in .svg")
-        Path(path).write_text(self.bare_svg if bare else self.svg, "utf-8")
-        if data:
-            Path(path).with_suffix(".csv").write_text(self.csv, "utf-8")
+        beside = [(Path(path).with_suffix(".csv"), self.csv)] if data else []
+        _native.save(list(self._inputs), (path, ["svg"], self.bare_svg if bare else self.svg), beside)
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -110,8 +106,8 @@ def make_table(headings: list[str], rows: list[list[str]]) -> Table:
     return Table(**json.loads(_native.table(headings, rows)))
 
 
-def read_figure(body: dict[str, Any]) -> Figure:
-    return Figure(**{**body, "data": Table(**body["data"])})
+def read_figure(body: dict[str, Any], inputs: tuple[str, ...] = ()) -> Figure:
+    return Figure(**{**body, "data": Table(**body["data"])}, _inputs=inputs)
 
 
 def record_columns(records: Sequence[Mapping[str, Any]]) -> Columns:

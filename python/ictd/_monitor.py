@@ -7,13 +7,15 @@ import logging
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
 
+from ._display import Figure, read_figure
 from ._errors import Error, InputError, InputWarning
+from ._files import named_files
 
 if TYPE_CHECKING:
     from . import _native
@@ -116,15 +118,29 @@ class Deferred(Generic[T]):
         return self._made
 
 
+def given(arguments: Mapping[str, Any], **converted: Any) -> dict[str, Any]:
+    """A function's `arguments`, as `locals()` has them on entry, with some of them `converted` for the library.
+
+    None leaves an option at the library's default. `**options` are left out: they belong to the parameters and tasks.
+    """
+    return {key: value for key, value in arguments.items() if key != "options"} | converted
+
+
 class Reply:
     """Runs a native command on the options, and holds what it gave."""
 
     def __init__(self, command: Callable[[Monitor, Any], _native.Reply], serial: bool = False, **options: Any) -> None:
         monitor = Monitor(serial=serial)
+        #: The files that the call read, which no `save` of its result may replace.
+        self.inputs = tuple(path for option in options.values() for path in named_files(option))
         text, views = command(monitor, options)
         self.body: Any = json.loads(text)
         self.notes = tuple(dict.fromkeys(monitor.notes))
         self.views = dict(views)
+
+    def figure(self, body: dict[str, Any]) -> Figure:
+        """The figure that the library wrote as `body`."""
+        return read_figure(body, self.inputs)
 
     def later(self, name: str, read: Callable[[Any], T]) -> Deferred[T]:
         """The view called `name`, which `read` makes of its JSON or its bytes."""

@@ -14,7 +14,8 @@ from ._errors import InputError, LimitError, UndecidedError
 if TYPE_CHECKING:
     from ._task import Task
 
-Loss: TypeAlias = Literal["td", "mc"]
+#: "td", "mc", "n-step:N" or "lambda:X".
+Loss: TypeAlias = str
 Free: TypeAlias = Literal["all", "sparse"]
 Arith: TypeAlias = Literal["certified", "exact", "f64"]
 Depths: TypeAlias = int | Iterable[int]

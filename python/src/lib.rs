@@ -8,6 +8,7 @@
 mod case;
 mod claim;
 mod commands;
+mod files;
 mod fraction;
 mod number;
 mod options;
@@ -39,6 +40,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     commands::limit::register(module)?;
     commands::neu::register(module)?;
     commands::training::register(module)?;
+    files::register(module)?;
     number::register(module)?;
     prove::register(module)?;
     reply::register(module)?;

@@ -7,6 +7,8 @@ use ictd::commands::{Arith, ParamsSpec, TasksSpec};
 use ictd::{Error, ErrorKind, Free, Loss, Rational};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
 use crate::number::Operand;
 use crate::session::{InputError, raise, spelled};
@@ -25,6 +27,27 @@ impl<'py> Options<'py> {
 
     pub fn get<T: FromPyObjectOwned<'py>>(&self, key: &str) -> PyResult<T> {
         self.optional(key)?.ok_or_else(|| InputError::new_err(format!("give `{key}`")))
+    }
+
+    /// A request of the library, with each option that was given in the field of its name. The keys in `apart`
+    /// are left to the caller: they are parameters, tasks and functions, which JSON cannot carry.
+    ///
+    /// `R` must have a default for every field, and deny unknown ones.
+    pub fn request<R: DeserializeOwned>(&self, apart: &[&str]) -> PyResult<R> {
+        let mut given = Map::new();
+        for (key, value) in self.0.iter().filter(|(_, value)| !value.is_none()) {
+            let key: String = key.extract()?;
+            if apart.contains(&key.as_str()) {
+                continue;
+            }
+            let wrong = |why: String| InputError::new_err(format!("`{key}`: {}", spelled(&why.into())));
+            let value = as_json(&value).map_err(|error| wrong(error.value(self.py()).to_string()))?;
+            let field = key.trim_end_matches('_').to_owned();
+            // Read alone first, so that an error names its key.
+            R::deserialize(json!({ &field: value })).map_err(|error| wrong(error.to_string()))?;
+            given.insert(field, value);
+        }
+        R::deserialize(Value::Object(given)).map_err(|error| InputError::new_err(error.to_string()))
     }
 
     /// Overwrites a default of the library, if the key is given.
@@ -52,7 +75,7 @@ impl<'py> Options<'py> {
     }
 
     pub fn loss(&self) -> PyResult<Loss> {
-        self.choice("loss", &[("td", Loss::Td), ("mc", Loss::Mc)])
+        self.parsed("loss").map(Option::unwrap_or_default)
     }
 
     pub fn free(&self) -> PyResult<Free> {
@@ -94,6 +117,26 @@ impl<'py> Options<'py> {
 
     pub fn py(&self) -> Python<'py> {
         self.0.py()
+    }
+}
+
+/// An option as JSON. A fraction becomes its text, and a path its name.
+fn as_json(value: &Bound<'_, PyAny>) -> PyResult<Value> {
+    if let Ok(switch) = value.extract::<bool>() {
+        Ok(switch.into())
+    } else if let Ok(whole) = value.extract::<u64>() {
+        Ok(whole.into())
+    } else if let Ok(whole) = value.extract::<i64>() {
+        Ok(whole.into())
+    } else if let Ok(text) = value.extract::<PathBuf>() {
+        text.to_str().map(Value::from).ok_or_else(|| InputError::new_err("it is not valid Unicode"))
+    } else if let Ok(items) = value.try_iter() {
+        items.map(|item| as_json(&item?)).collect()
+    } else if value.hasattr("denominator")? {
+        Ok(value.str()?.to_str()?.into())
+    } else {
+        let float = serde_json::Number::from_f64(value.extract()?);
+        float.map(Value::Number).ok_or_else(|| InputError::new_err("it is not a finite number"))
     }
 }
 

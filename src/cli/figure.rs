@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::specs;
 use crate::error::{Error, Result};
-use crate::report::Figure;
+use crate::files::Writer;
+use crate::report::{Figure, FigureFiles};
 
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct FigureOptions {
@@ -17,24 +17,26 @@ pub struct FigureOptions {
 }
 
 impl FigureOptions {
+    /// The files of the figure that the user named `path`, if one was asked for.
+    pub fn files(&self, writer: &Writer, path: Option<&Path>) -> Result<Option<FigureFiles>> {
+        path.map(|path| FigureFiles::new(writer, writer.named(path, &["svg"])?, self.bare, self.data))
+            .transpose()
+    }
+
+    /// Refuses these options if the command `draws` nothing.
+    pub fn check_used(&self, draws: bool) -> Result<()> {
+        if !draws && (self.bare || self.data) {
+            return Err(Error::input("--bare and --data are for figures; ask for one, or leave them out"));
+        }
+        Ok(())
+    }
+
     /// Refuses, before any work, a figure that could not be written or would replace one of the
     /// `inputs`, and these options if there are no `figures`.
     pub fn check<'a>(&self, figures: &[&Path], inputs: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        if figures.is_empty() && (self.bare || self.data) {
-            return Err(Error::input("--bare and --data are for figures; ask for one, or leave them out"));
-        }
-        let inputs: Vec<&str> = inputs.into_iter().collect();
-        for path in figures {
-            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-                let path = path.display();
-                return Err(Error::input(format!("{path}: the figure is an SVG; end the name in .svg")));
-            }
-            specs::check_output(path, inputs.iter().copied())?;
-            if self.data {
-                specs::check_output(&path.with_extension("csv"), inputs.iter().copied())?;
-            }
-        }
-        Ok(())
+        self.check_used(!figures.is_empty())?;
+        let writer = Writer::sparing(inputs);
+        figures.iter().try_for_each(|path| self.files(&writer, Some(path)).map(drop))
     }
 
     pub fn write(&self, figure: &Figure, path: &Path) -> Result<()> {

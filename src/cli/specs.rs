@@ -1,15 +1,11 @@
 //! The `--params` and `--tasks` arguments that several subcommands share.
 
-use clap::ValueEnum;
-use clap::builder::PossibleValue;
-
 use super::output;
 pub(crate) use crate::commands::spec::check_output;
 use crate::commands::{Axes, ParamsSpec, TasksSpec};
 use crate::error::{Error, Result};
-use crate::model::{Activation, Free};
+use crate::model::Activation;
 use crate::number::Rational;
-use crate::update::Loss;
 
 /// Which parameters to take from a file that holds several.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
@@ -107,24 +103,4 @@ impl ParamsOptions {
 /// `arg`, which needs the argument `other` if it stands under `heading`.
 pub fn needing(arg: clap::Arg, heading: &str, other: &'static str) -> clap::Arg {
     if arg.get_help_heading() == Some(heading) { arg.requires(other) } else { arg }
-}
-
-impl ValueEnum for Loss {
-    fn value_variants<'a>() -> &'a [Self] {
-        Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
-}
-
-impl ValueEnum for Free {
-    fn value_variants<'a>() -> &'a [Self] {
-        Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()))
-    }
 }

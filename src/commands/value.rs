@@ -3,20 +3,20 @@
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use crate::number::{Bounds, Rational, Rounding};
+use crate::number::{Bounds, Rational, Rounding, print};
 
-/// The arithmetic of a computation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Arith {
-    /// Rigorous enclosures, in which every digit that is shown is certain.
-    #[default]
-    Certified,
-    /// Fractions, which grow quickly with dense matrices.
-    Exact,
-    /// Floats: the fastest, with no guarantee.
-    F64,
+choices! {
+    /// The arithmetic of a computation.
+    #[derive(Default)]
+    pub enum Arith ("arithmetic") {
+        /// Rigorous enclosures, in which every digit that is shown is certain.
+        #[default]
+        Certified,
+        /// Fractions, which grow quickly with dense matrices.
+        Exact,
+        /// Floats: the fastest, with no guarantee.
+        F64,
+    }
 }
 
 impl Arith {
@@ -57,7 +57,7 @@ pub enum Value {
 
 impl Value {
     /// The most characters of a fraction that a [`cell`](Self::cell) shows whole.
-    pub(crate) const FRACTION_WIDTH: usize = 32;
+    pub(crate) const FRACTION_WIDTH: usize = print::SHORT;
 
     /// The number, the middle of its enclosure, or its estimate.
     pub fn middle(&self) -> Rational {
@@ -82,12 +82,8 @@ impl Value {
     pub fn rounded(&self, digits: usize) -> String {
         match self {
             Self::Exact(number) => number.decimal(digits.max(1), Rounding::Nearest),
-            Self::Certified { bounds, .. } => bounds.digits(digits).unwrap_or_else(|| {
-                let (lo, hi) = bounds.outward(digits.max(1));
-                format!("[{lo}, {hi}]")
-            }),
-            // Seventeen digits tell any two floats apart; more would only spell out the rounding.
-            _ => self.middle().decimal(digits.clamp(1, 17), Rounding::Nearest),
+            Self::Certified { bounds, .. } => bounds.decimal(digits),
+            Self::Float(number) | Self::Estimate { estimate: number, .. } => print::float(*number, digits),
         }
     }
 
@@ -95,14 +91,11 @@ impl Value {
     /// `digits` significant digits.
     pub fn cell(&self, digits: usize) -> String {
         match self {
-            Self::Exact(number) => match number.to_string() {
-                fraction if fraction.len() <= Self::FRACTION_WIDTH => fraction,
-                _ => format!("≈ {}", self.rounded(digits)),
-            },
+            Self::Exact(number) => number.short().unwrap_or_else(|| format!("≈ {}", self.rounded(digits))),
             Self::Estimate { lo, hi, .. } => {
-                let digits = digits.clamp(1, 4);
-                let end = |end: f64, rounding| Self::Float(end).middle().decimal(digits, rounding);
-                format!("{} [{}, {}]", self.rounded(digits), end(*lo, Rounding::Down), end(*hi, Rounding::Up))
+                let (digits, ends) =
+                    (digits.clamp(1, 4), Bounds::new(Self::Float(*lo).middle(), Self::Float(*hi).middle()));
+                format!("{} {}", self.rounded(digits), ends.interval(digits))
             }
             _ => self.rounded(digits),
         }

@@ -153,7 +153,7 @@ impl<'a> Flow<'a> {
 
     fn unclosed<T: Ring>(&self, prepared: &Prepared<T>, point: &[T]) -> Result<Velocity<T>> {
         self.control.check()?;
-        let (msve, update) = prepared.update(&self.space.params(point), self.depth, self.mixture.loss)?;
+        let (msve, update) = prepared.update(&self.space.params(point), self.depth)?;
         Ok(Velocity { velocity: self.space.sums(update.layer(0)).into(), msve })
     }
 

@@ -101,7 +101,7 @@ impl Mixture {
             limits::at_most(held, limits::HELD_NUMBERS, "numbers in the tasks", "use fewer tasks or states")?;
         }
         let enclosed = distinct.iter().map(|task| control.check().map(|()| task.map(Ball::new)));
-        let balls = Prepared::new(enclosed, context)?;
+        let balls = Prepared::new(enclosed, context, loss)?;
         check_work(balls.contexts())?;
         let (floats, work_a_layer) = (balls.map(&Ball::centre), work_a_layer(balls.contexts()));
         Ok(Self { tasks: distinct, loss, context: context.clone(), space, floats, balls, work_a_layer })
@@ -109,7 +109,7 @@ impl Mixture {
 
     pub(super) fn enclosures(&self, bits: usize) -> Result<Prepared<Enclosure>> {
         let tasks = self.tasks.iter().map(|task| Ok(task.map(|number| Enclosure::new(number, bits))));
-        Prepared::new(tasks, &self.context)
+        Prepared::new(tasks, &self.context, self.loss)
     }
 
     /// The MSVE of θ^TD to some certain digits, unless that is past the limits of certified arithmetic.

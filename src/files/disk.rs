@@ -1,14 +1,13 @@
-//! Bytes in and out, within the size limit and without ever leaving half a file.
+//! Reads files, within the limit on their size.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use tempfile::NamedTempFile;
-
+use super::Writer;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -55,41 +54,12 @@ pub(super) fn check_size(bytes: u64, what: &str) -> Result<()> {
     limits::at_most(bytes.try_into().unwrap_or(usize::MAX), limits::FILE_BYTES, what, remedy)
 }
 
-/// Replaces the file in one step: a reader, or a crash, sees the old content or the new.
+/// Writes wherever it is told. Its callers are moving to [`Writer`].
 pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        let (mut file, target) = draft(path)?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(target)?;
-        Ok(())
-    };
-    write().map_err(|error| unwritable(path, &error))
+    Writer::default().recorded(path)?.write(bytes)
 }
 
-/// Finds out, before any long work, whether [`write_atomic`] could write there.
+/// Whether [`write_atomic`] could write there.
 pub fn check_writable(path: &Path) -> Result<()> {
-    draft(path).map(drop).map_err(|error| unwritable(path, &error))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::input(format!("{}: cannot write the file: {error}", path.display()))
-}
-
-/// An empty temporary file, and the file beside it that it is to replace.
-fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-    // Renaming over a link would replace the link, and renaming over a device would remove it.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = fs::metadata(&target).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only, or not an ordinary file; give another name"));
-    }
-    let folder = target.parent().filter(|folder| folder.is_dir());
-    let folder = folder.ok_or_else(|| io::Error::other("its folder does not exist; create it first"))?;
-    // Unlike tempfile's own files, this one gets the permissions of any new file.
-    let file = tempfile::Builder::new().prefix(".ictd").make_in(folder, |name| File::create_new(name))?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    Ok((file, target))
+    Writer::default().recorded(path).map(drop)
 }

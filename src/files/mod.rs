@@ -23,6 +23,7 @@ mod stamp;
 mod table;
 mod tasks;
 mod tensor;
+mod writer;
 
 pub(crate) use argument::read_array;
 pub(crate) use array::Width;
@@ -40,3 +41,5 @@ pub use tasks::{Axes, read_tasks};
 pub(crate) use tasks::{
     Policy, Query, Supplied, TaskFile, all_tasks, task_from_json, task_to_json, write_tasks,
 };
+#[doc(hidden)]
+pub use writer::{Destination, SIGNATURE, Writer};

@@ -75,16 +75,14 @@ impl Recursion {
             |rows: &DMatrix<Rational>| product(&looped.preconditioner, &product(&steps, transposed(rows)));
 
         let queried = task.features.map_with_location(|state, _, entry| entry.times(&solved.query[state]));
-        let (targets, slopes) = match loss {
-            Loss::Td => (&task.rewards, &(&task.features - &solved.next_features)),
-            Loss::Mc => (&solved.values, &task.features),
-        };
+        let target = loss.target(solved, effort.control)?;
+        let slopes = target.features.map_or_else(|| task.features.clone(), |later| &task.features - later);
         Ok(Self {
             map: DMatrix::identity(dimension, dimension) - summed(&differences),
             first_step: summed(&rewards),
             gram: summed(&features),
-            first_error: product(transposed(&queried), targets),
-            error_slope: product(transposed(&queried), slopes),
+            first_error: product(transposed(&queried), &target.rewards),
+            error_slope: product(transposed(&queried), &slopes),
         })
     }
 

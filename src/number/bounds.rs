@@ -97,10 +97,6 @@ impl std::ops::Add for Bounds {
 impl fmt::Display for Bounds {
     /// A short exact fraction as it is; otherwise five certain digits, or both ends.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = self.exact().map(|value| value.brief(5)).or_else(|| self.digits(5));
-        formatter.pad(&text.unwrap_or_else(|| {
-            let (lo, hi) = self.outward(5);
-            format!("[{lo}, {hi}]")
-        }))
+        formatter.pad(&self.brief(5))
     }
 }

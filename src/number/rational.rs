@@ -58,6 +58,11 @@ impl Rational {
         (above.unsigned_abs().max(below) <= 1 << f64::MANTISSA_DIGITS).then_some((above as f64, below as f64))
     }
 
+    /// The numerator and the denominator, if both fit in a machine word.
+    pub(crate) fn as_words(&self) -> Option<(i64, i64)> {
+        i64::try_from(self.0.numerator()).ok().zip(i64::try_from(self.0.denominator()).ok())
+    }
+
     /// log₁₀|self| at any size, for ranking and drawing; `None` for 0.
     pub(crate) fn log10(&self) -> Option<f64> {
         let log = |whole: UBig| {
@@ -237,8 +242,4 @@ impl fmt::Debug for Rational {
     }
 }
 
-impl serde::Serialize for Rational {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
+stored_as_typed!(Rational);

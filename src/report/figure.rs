@@ -9,7 +9,7 @@ use super::canvas::{Area, Drawn, MARGIN, polished, wrap};
 use super::page::escape;
 use super::table::Table;
 use crate::error::{Error, Result};
-use crate::files::{stamp, write_atomic};
+use crate::files::{Destination, Writer, stamp};
 
 const TITLE_HEIGHT: u32 = 72;
 const NOTE_HEIGHT: u32 = 32;
@@ -26,6 +26,26 @@ pub struct Figure {
     size: (u32, u32),
     /// SVG elements that fill `size`.
     drawing: String,
+}
+
+/// Where a figure is to be written.
+pub struct FigureFiles {
+    svg: Destination,
+    csv: Option<Destination>,
+    bare: bool,
+}
+
+impl FigureFiles {
+    /// The `svg`, which is `bare` of its title and caption on request, and with `data` a CSV beside it.
+    pub fn new(writer: &Writer, svg: Destination, bare: bool, data: bool) -> Result<Self> {
+        let csv = data.then(|| writer.derived(svg.path().with_extension("csv"))).transpose()?;
+        Ok(Self { svg, csv, bare })
+    }
+
+    pub fn write(&self, figure: &Figure) -> Result<()> {
+        self.svg.write(if self.bare { figure.bare_svg() } else { figure.svg() })?;
+        self.csv.iter().try_for_each(|csv| csv.write(figure.csv()))
+    }
 }
 
 /// The `figures` as HTML elements. One of several panels takes the width of a page.
@@ -109,11 +129,11 @@ impl Figure {
         self.sheet(self.size.1, &self.drawing)
     }
 
-    /// Writes the SVG to `path`, and with `data` its CSV beside it, under the same name.
+    /// Writes the SVG to `path`, and with `data` its CSV beside it, under the same name. A CSV that ictd did
+    /// not write is never replaced.
     pub fn write(&self, path: impl AsRef<Path>, bare: bool, data: bool) -> Result<()> {
-        let path = path.as_ref();
-        write_atomic(path, if bare { self.bare_svg() } else { self.svg() }.as_bytes())?;
-        if data { write_atomic(&path.with_extension("csv"), self.csv().as_bytes()) } else { Ok(()) }
+        let writer = Writer::sparing(self.origin.iter().map(|(_, value)| value));
+        FigureFiles::new(&writer, writer.named(path, &["svg"])?, bare, data)?.write(self)
     }
 
     fn record(&self) -> Value {

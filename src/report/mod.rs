@@ -24,7 +24,7 @@ pub(crate) use canvas::UNCERTIFIED;
 pub(crate) use curves::{Across, Curve, CurvePoint, Level, curve_figure};
 pub(crate) use equilibria::{DepthMark, equilibria_figure};
 pub use figure::Figure;
-pub(crate) use figure::figures;
+pub(crate) use figure::{FigureFiles, figures};
 pub(crate) use flow::{FlowMark, flow_figure};
 pub(crate) use heat::{heat_map, place};
 pub(crate) use history::snapshot_figures;

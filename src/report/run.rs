@@ -33,11 +33,9 @@ pub fn cartpole_note() -> String {
 }
 
 impl Run {
-    pub(super) fn training(&self) -> &'static str {
-        match self.recipe().loss {
-            Loss::Td => "TD",
-            Loss::Mc => "Monte Carlo",
-        }
+    pub(super) fn training(&self) -> String {
+        let loss = self.recipe().loss;
+        if loss == Loss::Mc { "Monte Carlo".into() } else { loss.title() }
     }
 
     /// The final measures of each seed, then their medians.

@@ -252,8 +252,4 @@ impl fmt::Display for Context {
     }
 }
 
-impl serde::Serialize for Context {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
+stored_as_typed!(Context);

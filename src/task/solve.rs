@@ -73,14 +73,22 @@ impl<T: Field> Solved<T> {
 impl<T: Field> Task<T> {
     /// The value of each state: v = (I − γT)⁻¹r, or the total reward to come if γ = 1.
     pub fn values(&self) -> Vec<T> {
-        self.values_under(self.discounted_transitions(), UNWATCHED).expect("nothing stops it")
+        let mut values = self.rewards.clone();
+        self.accumulate(&self.discount, &mut [&mut values], UNWATCHED).expect("nothing stops it");
+        values.data.into()
     }
 
-    /// The values, given Γ.
-    fn values_under(&self, mut flow: DMatrix<T>, watch: Watch<'_>) -> Result<Vec<T>> {
+    /// Replaces each column x of the `matrices` by Σ (`discount`·T)^k·x, its discounted sum along the chain.
+    pub(crate) fn accumulate(
+        &self,
+        discount: &T,
+        matrices: &mut [&mut DMatrix<T>],
+        watch: Watch<'_>,
+    ) -> Result<()> {
         let states = self.states();
-        let mut leaks = vec![T::one().minus(&self.discount); states];
-        if self.discount.is_one() {
+        let mut flow = self.transitions.map(|probability| probability.times(discount));
+        let mut leaks = vec![T::one().minus(discount); states];
+        if discount.is_one() {
             // Closed classes have no reward, so the walk may as well stop on reaching one.
             for state in self.closed_classes().concat() {
                 flow.row_mut(state).fill(T::zero());
@@ -88,20 +96,22 @@ impl<T: Field> Task<T> {
             }
         }
         let pivots = eliminate(&mut flow, leaks, watch)?;
-        let mut values = self.rewards().to_vec();
-        for last in (0..states).rev() {
-            let (earlier, rest) = values.split_at_mut(last);
-            earlier
-                .iter_mut()
-                .zip(flow.column(last).iter())
-                .for_each(|(reward, visits)| reward.add_times(visits, &rest[0]));
+        for sums in matrices.iter_mut().flat_map(|matrix| matrix.as_mut_slice().chunks_exact_mut(states)) {
+            watch(states, states)?;
+            for last in (0..states).rev() {
+                let (earlier, rest) = sums.split_at_mut(last);
+                earlier
+                    .iter_mut()
+                    .zip(flow.column(last).iter())
+                    .for_each(|(sum, visits)| sum.add_times(visits, &rest[0]));
+            }
+            for state in 0..states {
+                let mut total = sums[state].clone();
+                (0..state).for_each(|earlier| total.add_times(&flow[(state, earlier)], &sums[earlier]));
+                sums[state] = total.over(&pivots[state]);
+            }
         }
-        for state in 0..states {
-            let mut total = values[state].clone();
-            (0..state).for_each(|earlier| total.add_times(&flow[(state, earlier)], &values[earlier]));
-            values[state] = total.over(&pivots[state]);
-        }
-        Ok(values)
+        Ok(())
     }
 
     /// The stationary distribution. It is an error if the chain has several closed classes.
@@ -157,9 +167,10 @@ impl<T: Field> Task<T> {
             Some(query) => query.clone(),
             None => column(self.stationary_watched(&[self.only_closed_class()?], watch)?),
         };
-        let step = self.discounted_transitions();
-        let next_features = product(&step, &self.features);
-        Ok(Solved { query, values: column(self.values_under(step, watch)?), next_features, task: self })
+        let next_features = product(&self.discounted_transitions(), &self.features);
+        let mut values = self.rewards.clone();
+        self.accumulate(&self.discount, &mut [&mut values], watch)?;
+        Ok(Solved { query, values, next_features, task: self })
     }
 }
 

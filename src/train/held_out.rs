@@ -19,7 +19,7 @@ use crate::limits;
 use crate::model::{BatchTd, Free, Params};
 use crate::number::{Lanes, Ring, product, transposed};
 use crate::task::{Context, Solved, seeded};
-use crate::update::{Bundle, Job, Loss, Network, alike};
+use crate::update::{Bundle, Job, Network, Target, alike};
 
 /// What the measures are judged against.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -36,7 +36,6 @@ pub struct Baselines {
 pub struct HeldOut {
     pub baselines: Baselines,
     depth: usize,
-    loss: Loss,
     free: Free,
     cases: Vec<Case>,
     /// The same cases for the standard model, with the weights that batch TD finds for each.
@@ -46,6 +45,9 @@ pub struct HeldOut {
 /// One task in one context, which under `trajectory:N` is a sampled one.
 struct Case {
     solved: Arc<Solved<f64>>,
+    target: Arc<Target<f64>>,
+    /// The same target in terms of the outputs, for a model that is not linear in the features.
+    of_outputs: Arc<Target<f64>>,
     context: Context,
     learner: BatchTd<f64>,
 }
@@ -101,10 +103,18 @@ impl HeldOut {
                 Some(given) => Walker::new(given.solved[index].clone(), seeded(HELD_OUT_SEED, 1 + index)),
                 None => recipe.walker(HELD_OUT_SEED, index),
             }?;
+            let target = Arc::new(loss.target(&walker.solved, control)?);
+            let of_outputs = Arc::new(loss.target(&walker.solved.tabular(), control)?);
             let case = |_| {
                 let context = walker.context(&recipe.context);
                 let learner = BatchTd::new(&columns(&walker.solved, &context)?);
-                Ok(Case { solved: walker.solved.clone(), context, learner })
+                Ok(Case {
+                    solved: walker.solved.clone(),
+                    target: target.clone(),
+                    of_outputs: of_outputs.clone(),
+                    context,
+                    learner,
+                })
             };
             (0..contexts).map(case).collect()
         };
@@ -126,14 +136,14 @@ impl HeldOut {
         control.check()?;
 
         let mut jobs = Vec::new();
-        for Case { solved, context, .. } in &cases {
-            jobs.push(Job { solved, context: columns(solved, context)?, weight: solved.task.weight });
+        for Case { solved, target, context, .. } in &cases {
+            jobs.push(Job { solved, target, context: columns(solved, context)?, weight: solved.task.weight });
         }
         let reference = |job: &Job<'_, f64>| BatchTd::new(&job.context).weights(&step, depth);
         let bundles = alike(&mut jobs, Lanes::WIDTH)
             .map(|jobs| (Bundle::new(&(), jobs), jobs.iter().map(reference).collect()))
             .collect();
-        Ok(Self { baselines, depth, loss, free, cases, bundles })
+        Ok(Self { baselines, depth, free, cases, bundles })
     }
 
     /// The measures of `params` after `tasks` tasks. One that overflows is missing.
@@ -164,7 +174,7 @@ impl HeldOut {
         for (bundle, references) in &self.bundles {
             control.check()?;
             network.run(params, &bundle.context, self.depth)?;
-            let mut weights = bundle.add_to(&mut sums, &mut network, params, self.depth, self.loss);
+            let mut weights = bundle.add_to(&mut sums, &mut network, params, self.depth);
             for (lane, reference) in references.iter().enumerate() {
                 similarity += bundle.weight.0[lane] * cosine(&weights.map(|entry| entry.0[lane]), reference);
                 weights.zip_apply(reference, |entry, reference| entry.0[lane] -= reference);
@@ -184,7 +194,7 @@ impl HeldOut {
         let (mut general, update) = (General::new(params.model(), control), params.map(|_| 0.0));
         let mut sums =
             Sums { update, msve: 0.0, value_difference: 0.0, weight_cosine: 0.0, sensitivity: 0.0 };
-        for Case { solved, context, learner } in &self.cases {
+        for Case { solved, of_outputs, context, learner, .. } in &self.cases {
             let (task, weight) = (&solved.task, solved.task.weight);
             let reference = learner.weights(&self.baselines.batch_td_step, self.depth);
             let estimates = general.run(params, self.depth, solved, context)?;
@@ -192,11 +202,7 @@ impl HeldOut {
             sums.value_difference +=
                 weight * mean_square(solved, &estimates, &product(&task.features, &reference));
             sums.weight_cosine += weight * cosine(&fitted_weights(solved, &estimates), &reference);
-            let targets = match self.loss {
-                Loss::Td => &task.rewards + product(&task.transitions, &estimates) * task.discount,
-                Loss::Mc => solved.values.clone(),
-            };
-            let errors = (targets - estimates).component_mul(&solved.query);
+            let errors = (of_outputs.at(&estimates) - estimates).component_mul(&solved.query);
             sums.update.add_scaled(&general.gradients(params, self.depth, errors.as_slice())?.0, &weight);
             let slopes = general.gradients(params, self.depth, &vec![1.0; task.states()])?.1;
             for (state, share) in solved.query.iter().enumerate() {

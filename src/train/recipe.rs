@@ -17,20 +17,6 @@ use crate::update::Loss;
 /// By default a Monte Carlo return stops once the discount has fallen to this.
 const TAIL: f64 = 1e-3;
 
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Loss", rename_all = "kebab-case")]
-enum LossName {
-    Td,
-    Mc,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Free", rename_all = "kebab-case")]
-enum FreeName {
-    All,
-    Sparse,
-}
-
 fn typed<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(value)
 }
@@ -52,7 +38,6 @@ pub struct Recipe {
     /// The preset that the others depart from.
     pub preset: Preset,
     /// The target of the update.
-    #[serde(with = "LossName")]
     pub loss: Loss,
     /// The kind of random task.
     pub chain: Chain,
@@ -79,7 +64,6 @@ pub struct Recipe {
     #[serde(deserialize_with = "parsed_or_none")]
     pub activation: Option<Activation>,
     /// The entries that are trained. The others stay 0.
-    #[serde(with = "FreeName")]
     pub free: Free,
     /// The entries of a random start are normal, with this deviation over √D.
     pub init_scale: f64,

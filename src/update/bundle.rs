@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 
 use super::carrier::Carrier;
 use super::columns::weigh;
-use super::{Loss, Network};
+use super::{Network, Target};
 use crate::model::Params;
 use crate::number::{Field, Lanes, Ring, product, transposed};
 use crate::task::{Columns, Solved};
@@ -12,6 +12,7 @@ use crate::task::{Columns, Solved};
 /// One context of one task, with its share of the mixture.
 pub struct Job<'a, T> {
     pub solved: &'a Solved<T>,
+    pub target: &'a Target<T>,
     pub context: Columns<T>,
     pub weight: T,
 }
@@ -21,8 +22,7 @@ pub struct Bundle<C> {
     pub context: Columns<C>,
     pub weight: C,
     features: DMatrix<C>,
-    next_features: DMatrix<C>,
-    rewards: DMatrix<C>,
+    target: Target<C>,
     values: DMatrix<C>,
     query: DMatrix<C>,
 }
@@ -57,8 +57,14 @@ impl<C: Ring> Bundle<C> {
             },
             weight: C::pack(shared, |lane| jobs.get(lane).map_or(&nothing, |job| &job.weight)),
             features: pack(|job| &job.solved.task.features),
-            next_features: pack(|job| &job.solved.next_features),
-            rewards: pack(|job| &job.solved.task.rewards),
+            target: Target {
+                rewards: pack(|job| &job.target.rewards),
+                features: jobs[0]
+                    .target
+                    .features
+                    .is_some()
+                    .then(|| pack(|job| job.target.features.as_ref().expect("the jobs have one loss"))),
+            },
             values: pack(|job| &job.solved.values),
             query: pack(|job| &job.solved.query),
         }
@@ -88,8 +94,10 @@ impl<C: Ring> Bundle<C> {
             },
             weight: convert(&self.weight),
             features: matrix(&self.features),
-            next_features: matrix(&self.next_features),
-            rewards: matrix(&self.rewards),
+            target: Target {
+                rewards: matrix(&self.target.rewards),
+                features: self.target.features.as_ref().map(matrix),
+            },
             values: matrix(&self.values),
             query: matrix(&self.query),
         }
@@ -97,14 +105,10 @@ impl<C: Ring> Bundle<C> {
 
     /// The squared value error of the value weights w, and Σ μ(s)·error(s)·φ(s). The update is the
     /// gradient of that vector's product with w.
-    pub fn errors(&self, weights: &DMatrix<C>, loss: Loss) -> (C, DMatrix<C>) {
+    pub fn errors(&self, weights: &DMatrix<C>) -> (C, DMatrix<C>) {
         let estimates = self.estimates(weights);
-        let value_errors = &self.values - &estimates;
-        let squared_error = self.mean_square(&value_errors);
-        let mut errors = match loss {
-            Loss::Td => &self.rewards + product(&self.next_features, weights) - estimates,
-            Loss::Mc => value_errors,
-        };
+        let squared_error = self.mean_square(&(&self.values - &estimates));
+        let mut errors = self.target.at(weights) - estimates;
         weigh(&mut errors, &self.query);
         let mut direction = product(transposed(&self.features), &errors);
         C::align(direction.as_mut_slice());
@@ -119,10 +123,9 @@ impl<C: Ring> Bundle<C> {
         network: &mut Network<C>,
         params: &Params<C>,
         depth: usize,
-        loss: Loss,
     ) -> DMatrix<C> {
         let weights = network.value_weights(params, depth);
-        let (error, direction) = self.errors(&weights, loss);
+        let (error, direction) = self.errors(&weights);
         squared_error.add_times(&error, &self.weight);
         // The weight comes in last, so that its digits are not carried through the layers.
         let mut gradient = update.map(|_| C::zero());

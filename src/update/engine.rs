@@ -3,7 +3,7 @@
 use super::last_row::{self, LastRow};
 use super::network::{self, Network};
 use super::sums::{Engine, Sums};
-use super::{Bundle, Loss, Pass};
+use super::{Bundle, Pass};
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::{Model, Params, Prompt};
@@ -63,10 +63,10 @@ struct Linear<'a, T> {
 }
 
 impl<T: Ring> Engine<T> for Linear<'_, T> {
-    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], loss: Loss, sums: &mut Sums<T>) -> Result<()> {
+    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], sums: &mut Sums<T>) -> Result<()> {
         self.network.run(self.params, &bundle.context, depths.iter().copied().max().unwrap_or(0))?;
         for (&depth, sums) in depths.iter().zip(&mut sums.by_depth) {
-            bundle.add_to(sums, &mut self.network, self.params, depth, loss);
+            bundle.add_to(sums, &mut self.network, self.params, depth);
             self.control.check()?;
         }
         Ok(())
@@ -87,7 +87,7 @@ pub(super) struct General<'a, T> {
 }
 
 impl<T: Analytic> Engine<T> for General<'_, T> {
-    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], loss: Loss, sums: &mut Sums<T>) -> Result<()> {
+    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], sums: &mut Sums<T>) -> Result<()> {
         let (params, context, model) = (self.params, &bundle.context, self.params.model());
         let (count, width) = (context.weights.len(), context.entries.ncols());
         let each = if model.context_sees_query() { 1 } else { width - count };
@@ -102,7 +102,7 @@ impl<T: Analytic> Engine<T> for General<'_, T> {
         for (&depth, (squared_error, update)) in depths.iter().zip(&mut sums.by_depth) {
             let outputs = self.passes.iter().flat_map(|pass| pass.outputs(params, depth));
             let (error, factors) =
-                bundle.errors(&nalgebra::DMatrix::from_iterator(width - count, 1, outputs), loss);
+                bundle.errors(&nalgebra::DMatrix::from_iterator(width - count, 1, outputs));
             squared_error.add_times(&error, &bundle.weight);
             let mut gradient = update.map(|_| T::zero());
             for (pass, factors) in self.passes.iter_mut().zip(factors.as_slice().chunks(each)) {

@@ -26,8 +26,8 @@
 
 use nalgebra::DMatrix;
 
+use super::Bundle;
 use super::sums::{Engine, Sums};
-use super::{Bundle, Loss};
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::{Layer, Params};
@@ -81,11 +81,11 @@ struct Forward<T> {
 }
 
 impl<T: Ring> Engine<T> for LastRow<'_, T> {
-    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], loss: Loss, sums: &mut Sums<T>) -> Result<()> {
+    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], sums: &mut Sums<T>) -> Result<()> {
         let forward = self.forward(bundle, depths.iter().copied().max().unwrap_or(0))?;
         for (&depth, (squared_error, update)) in depths.iter().zip(&mut sums.by_depth) {
             let weights = -forward.written.view((0, depth), (self.params.dimension(), 1));
-            let (error, direction) = bundle.errors(&weights, loss);
+            let (error, direction) = bundle.errors(&weights);
             squared_error.add_times(&error, &bundle.weight);
             let query = direction.resize_vertically(forward.gram.nrows(), T::zero());
             if bundle.weight.is_one() {

@@ -1,6 +1,8 @@
 //! The expected update exactly as it is defined, with one dual-number pass for each entry of θ
 //! and one context for each path. It is slow, and it is what the fast paths must equal.
 
+use nalgebra::DMatrix;
+
 use super::{Evaluation, Loss};
 use crate::error::Result;
 use crate::model::{Free, Literal, Prompt};
@@ -35,19 +37,13 @@ impl<T: Field + Analytic> Literal<'_, T> {
                     .into_iter()
                     .filter_map(|mut by_layer| by_layer.pop())
                     .collect();
+                let targets = targets(task, &solved.values, &estimates, loss);
                 for state in 0..task.states() {
                     let share =
                         task.weight.over(&total_weight) * probability.clone() * solved.query[state].clone();
-                    let next = (0..task.states()).fold(T::zero(), |mean, to| {
-                        mean + task.transitions[(state, to)].times(&estimates[to])
-                    });
-                    let target = match loss {
-                        Loss::Td => task.rewards[state].plus(&task.discount.times(&next)),
-                        Loss::Mc => solved.values[state].clone(),
-                    };
                     let value_error = solved.values[state].minus(&estimates[state]);
                     msve += share.times(&value_error).times(&value_error);
-                    let factor = share * target.minus(&estimates[state]);
+                    let factor = share * targets[state].minus(&estimates[state]);
                     for (entry, total) in update.entries_mut().enumerate().filter(|_| !factor.is_zero()) {
                         total.add_times(&factor, &self.derivative(task, &batch, state, entry)?);
                     }
@@ -71,5 +67,34 @@ impl<T: Field + Analytic> Literal<'_, T> {
         let constant = |value: &Rational| Dual::constant((self.constant)(value));
         let literal = Literal { params: &params, depth: self.depth, constant: &constant, bits: self.bits };
         Ok(literal.outputs(&prompt)?[self.depth - 1].slope.clone())
+    }
+}
+
+/// The mean target of each state, from the recursion that defines it.
+fn targets<T: Field>(task: &Task<T>, values: &DMatrix<T>, estimates: &[T], loss: Loss) -> Vec<T> {
+    // r + γT·later.
+    let backed_up = |later: &[T]| -> Vec<T> {
+        let mean = |state: usize| {
+            (0..task.states())
+                .fold(T::zero(), |mean, to| mean + task.transitions[(state, to)].times(&later[to]))
+        };
+        (0..task.states()).map(|state| task.rewards[state].plus(&task.discount.times(&mean(state)))).collect()
+    };
+    match loss {
+        Loss::Td => backed_up(estimates),
+        Loss::Mc => values.as_slice().to_vec(),
+        Loss::NStep(steps) => (0..steps.get()).fold(estimates.to_vec(), |later, _| backed_up(&later)),
+        Loss::Lambda(lambda) => {
+            // G = r + γT((1 − λ)·V + λ·G) is the value of the rewards r + (1 − λ)·γT·V at the discount λγ.
+            let (above, below) = Rational::from(lambda).as_words().expect("λ is short");
+            if above == below {
+                return targets(task, values, estimates, Loss::Mc);
+            }
+            let lambda = task.discount.share(above as usize, below as usize);
+            let stopped: Vec<T> =
+                estimates.iter().map(|value| value.times(&T::one().minus(&lambda))).collect();
+            let rewards = DMatrix::from_vec(task.states(), 1, backed_up(&stopped));
+            Task { discount: task.discount.times(&lambda), rewards, ..task.clone() }.values()
+        }
     }
 }

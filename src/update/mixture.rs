@@ -106,7 +106,9 @@ impl<T: Field> Mixture<'_, T> {
                 .map_err(|error| if self.count > 1 { error.at(format!("task {index}")) } else { error })?;
             outcomes.extend(own.into_iter().map(|outcome| (solved.len(), outcome)));
             let tabular = (self.path == Path::General).then(|| task.tabular());
-            solved.push((task, tabular));
+            let target =
+                self.question.loss.target(tabular.as_ref().unwrap_or(&task), &self.question.control)?;
+            solved.push((task, tabular, target));
         }
         // The finest count that there is more than one of shows the progress.
         let (control, silent, done) =
@@ -115,15 +117,16 @@ impl<T: Field> Mixture<'_, T> {
             .map(|counts| if counts && self.count == 1 { control } else { &silent });
         tree_sum(outcomes.len(), BATCH, &|range| {
             let jobs = outcomes[range.clone()].iter().map(|(task, outcome)| {
-                let (solved, tabular) = &solved[*task];
+                let (solved, tabular, target) = &solved[*task];
                 let weight = solved.task.weight.times(&outcome.probability);
                 let Some(tabular) = tabular else {
-                    return Ok(Job { solved, context: solved.columns(outcome)?, weight });
+                    return Ok(Job { solved, target, context: solved.columns(outcome)?, weight });
                 };
                 let queries = solved.task.features.transpose();
                 let prompt = self.params.model().layout().prompt(&solved.batch(outcome)?, &queries, &[])?;
                 Ok(Job {
                     solved: tabular,
+                    target,
                     context: Columns { entries: prompt.entries, weights: prompt.weights },
                     weight,
                 })
@@ -169,14 +172,14 @@ impl<T: Field> Mixture<'_, T> {
         mut jobs: Vec<Job<'_, T>>,
         with_engine: &mut WithEngine<'_, C, C::Shared>,
     ) -> Result<Sums<T>> {
-        let Question { depths, loss, .. } = self.question;
+        let depths = &self.question.depths;
         let inputs = jobs.iter().flat_map(|job| job.context.entries.iter().chain(&job.context.weights));
         let shared = C::share(inputs.chain(self.params.entries()), self.question.deepest());
         let mut sums = Sums::<C>::zero(self.params, depths);
         with_engine(&C::pack_all(&shared, self.params), &shared, &mut |engine| {
             for jobs in alike(&mut jobs, C::WIDTH) {
                 let bundle = Bundle::<C>::new(&shared, jobs);
-                engine.add(&bundle, depths, *loss, &mut sums)?;
+                engine.add(&bundle, depths, &mut sums)?;
                 sums.weight += bundle.weight;
             }
             Ok(())

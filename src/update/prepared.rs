@@ -6,6 +6,7 @@
 use super::bundle::{Bundle, Job};
 use super::carrier::OwnCarrier;
 use super::{Loss, Network};
+use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Params;
@@ -19,15 +20,21 @@ pub struct Prepared<T> {
 
 impl<T: Field + OwnCarrier> Prepared<T> {
     /// Solves the `tasks`.
-    pub fn new(tasks: impl IntoIterator<Item = Result<Task<T>>>, context: &Context) -> Result<Self> {
+    pub fn new(
+        tasks: impl IntoIterator<Item = Result<Task<T>>>,
+        context: &Context,
+        loss: Loss,
+    ) -> Result<Self> {
         let (mut bundles, mut total, mut held) = (Vec::<Bundle<T>>::new(), T::zero(), 0);
         for task in tasks {
             let task = task?;
             task.check_count_tables(context)?;
             let solved = task.solve()?;
+            let target = loss.target(&solved, &Control::default())?;
             for outcome in solved.outcomes(context)? {
                 let weight = solved.task.weight.times(&outcome.probability);
-                let job = Job { solved: &solved, context: solved.columns(&outcome)?, weight };
+                let job =
+                    Job { solved: &solved, target: &target, context: solved.columns(&outcome)?, weight };
                 held += job.context.entries.len() + 2 * solved.task.features.len();
                 limits::at_most(held, limits::HELD_NUMBERS, "numbers in the contexts", "use fewer tasks")?;
                 bundles.push(Bundle::new(&(), &[job]));
@@ -54,13 +61,13 @@ impl<T: Ring> Prepared<T> {
     }
 
     /// The MSVE and Δ, with all entries free, of parameters of the standard model.
-    pub fn update(&self, params: &Params<T>, depth: usize, loss: Loss) -> Result<(T, Params<T>)> {
+    pub fn update(&self, params: &Params<T>, depth: usize) -> Result<(T, Params<T>)> {
         let mut sums = (T::zero(), params.map(|_| T::zero()).truncated(depth));
         let mut network = Network::new(limits::EXACT_BITS);
         for bundle in &self.bundles {
             params.check_fit(bundle.context.entries.nrows() / 2, depth)?;
             network.run(params, &bundle.context, depth)?;
-            bundle.add_to(&mut sums, &mut network, params, depth, loss);
+            bundle.add_to(&mut sums, &mut network, params, depth);
         }
         Ok(sums)
     }

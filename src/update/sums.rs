@@ -1,6 +1,6 @@
 //! The sums that every pass adds its contexts to.
 
-use super::{Bundle, Loss};
+use super::Bundle;
 use crate::error::Result;
 use crate::limits;
 use crate::model::Params;
@@ -15,7 +15,7 @@ pub(super) struct Sums<T> {
 
 pub(super) trait Engine<T> {
     /// Adds the weighted squared value error and update at each of the `depths`.
-    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], loss: Loss, sums: &mut Sums<T>) -> Result<()>;
+    fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], sums: &mut Sums<T>) -> Result<()>;
 }
 
 impl<T: Ring> Sums<T> {

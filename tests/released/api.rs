@@ -49,7 +49,6 @@ implement!(
 #[cfg(feature = "cli")]
 const _: fn() -> std::process::ExitCode = ictd::run_program;
 #[cfg(feature = "cli")]
-implement!(Free, Loss: clap::ValueEnum);
 
 fn half() -> Rational {
     Rational::new(1, 2)

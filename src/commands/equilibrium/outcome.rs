@@ -58,7 +58,7 @@ impl Outcome {
     /// What was followed, in a sentence.
     pub fn heading(&self) -> String {
         let Setting { origin, count, mixture, .. } = &*self.setting;
-        let (loss, context) = (mixture.loss.name().to_uppercase(), &mixture.context);
+        let (loss, context) = (mixture.loss.title(), &mixture.context);
         let free = match mixture.space.free {
             Free::Blocks => "the 4 blocks".into(),
             Free::Sparse => format!("{} sparse directions", mixture.space.size()),

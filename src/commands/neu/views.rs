@@ -44,7 +44,7 @@ impl Setting {
         };
         let context =
             if let [only] = &request.contexts[..] { format!("{only} context, ") } else { String::new() };
-        let (plural, loss) = (if tasks == 1 { "" } else { "s" }, request.loss.name().to_uppercase());
+        let (plural, loss) = (if tasks == 1 { "" } else { "s" }, request.loss.title());
         format!("{tasks} task{plural}, {loss} loss, {context}{} entries ({trust})", request.free)
     }
 

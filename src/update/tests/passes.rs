@@ -65,10 +65,10 @@ fn the_pass_of_vectors_equals_the_gram_pass_over_several_chunks() {
         Params::looped(Layer { p: rows("0 0 0; 0 0 0; 1 -1/2 2"), q: rows("-1/4 1/2 0; 1/8 0 0; 0 0 0") })
             .unwrap();
     let task = chain("1/2", "1/2 1/2; 1 0", "1 -1").with_features(rows("1; 1/2")).unwrap();
-    let prepared = Prepared::new([Ok(task.clone())], &Context::Model).unwrap();
+    let prepared = Prepared::new([Ok(task.clone())], &Context::Model, Loss::Td).unwrap();
     for depth in [32, 33, 70] {
         let found = Neu::new(&looped, [depth]).exact(&task).unwrap().remove(0);
-        assert_eq!((found.msve, found.update), prepared.update(&looped, depth, Loss::Td).unwrap());
+        assert_eq!((found.msve, found.update), prepared.update(&looped, depth).unwrap());
     }
     for entry in [0, 6, 11, 15] {
         let mut other = looped.clone();
@@ -92,7 +92,8 @@ fn dual_numbers_give_the_jacobian_of_the_update() {
     // Under MC at one layer, Δ is a cubic in θ, so this difference quotient is off by a multiple of h².
     let (params, task) =
         (Params::td(3).unwrap().map(|entry: &Rational| entry.clone() + q("1/7")), three_states());
-    let prepared = Prepared::new([Ok(task.clone().with_weight(q("3")).unwrap())], &Context::Model).unwrap();
+    let prepared =
+        Prepared::new([Ok(task.clone().with_weight(q("3")).unwrap())], &Context::Model, Loss::Mc).unwrap();
     let at = |h: &str| {
         let moved = params.map(|entry| entry.clone() + q(h));
         Neu::new(&moved, [1]).loss(Loss::Mc).exact(&task).unwrap().remove(0).update.layers()[0].q[(0, 3)]
@@ -100,8 +101,7 @@ fn dual_numbers_give_the_jacobian_of_the_update() {
     };
     let quotient = |h: &str| (at(h) - at(&format!("-{h}"))) / (q("2") * q(h));
     let varied = params.map(|entry| Dual { value: entry.clone(), slope: q("1") });
-    let (_, update) =
-        prepared.map(&|number| Dual::constant(number.clone())).update(&varied, 1, Loss::Mc).unwrap();
+    let (_, update) = prepared.map(&|number| Dual::constant(number.clone())).update(&varied, 1).unwrap();
     assert_eq!(
         update.layers()[0].q[(0, 3)],
         Dual { value: at("0"), slope: (q("4") * quotient("1") - quotient("2")) / q("3") }

@@ -1,10 +1,46 @@
-//! Exact rounding of a fraction to significant decimal digits.
+//! The one printer of numbers. Fractions, enclosures and floats are all rounded exactly, to significant digits.
 
 use dashu_base::{BitTest, DivRem, UnsignedAbs};
 use dashu_int::UBig;
 use num_traits::Zero;
 
-use super::{Rational, Ring};
+use super::{Bounds, Rational, Ring};
+
+/// The most characters of a fraction that is short enough to read, and so is printed whole.
+pub const SHORT: usize = 24;
+
+/// The decimal digits that tell any two floats apart. More would only spell out the rounding.
+const FLOAT_DIGITS: usize = 17;
+
+/// A float to `digits` significant digits, or "overflow" if it is not finite.
+pub fn float(value: f64, digits: usize) -> String {
+    let digits = digits.clamp(1, FLOAT_DIGITS);
+    Rational::try_from(value)
+        .map_or_else(|_| "overflow".into(), |exact| exact.decimal(digits, Rounding::Nearest))
+}
+
+/// A share from 0 to 1 in whole per cent.
+pub fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+impl Bounds {
+    /// The number to `digits` significant digits if they are certain, and otherwise its [`interval`](Self::interval).
+    pub(crate) fn decimal(&self, digits: usize) -> String {
+        self.digits(digits).unwrap_or_else(|| self.interval(digits))
+    }
+
+    /// A short exact fraction as it is, and otherwise its [`decimal`](Self::decimal).
+    pub(crate) fn brief(&self, digits: usize) -> String {
+        self.exact().map_or_else(|| self.decimal(digits), |exact| exact.brief(digits))
+    }
+
+    /// `[lo, hi]`, rounded outwards.
+    pub(crate) fn interval(&self, digits: usize) -> String {
+        let (lo, hi) = self.outward(digits.max(1));
+        format!("[{lo}, {hi}]")
+    }
+}
 
 /// Which way a dropped tail goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,9 +72,14 @@ impl Rational {
         format!("{}{}", if negative { "-" } else { "" }, place_point(text, exponent, digits))
     }
 
-    /// The fraction itself while it is short enough to read, and `digits` digits of it otherwise.
+    /// The fraction as text, if it is [`SHORT`].
+    pub(crate) fn short(&self) -> Option<String> {
+        (self.bits() <= 4 * SHORT).then(|| self.to_string()).filter(|text| text.len() <= SHORT)
+    }
+
+    /// A short fraction as it is, and otherwise `digits` significant digits.
     pub(crate) fn brief(&self, digits: usize) -> String {
-        if self.bits() <= 20 { self.to_string() } else { self.decimal(digits, Rounding::Nearest) }
+        self.short().unwrap_or_else(|| self.decimal(digits, Rounding::Nearest))
     }
 
     /// `(q, e, r, d)` with `|self| = (q + r/d) · 10^(e + 1 − digits)` and `q` of `digits` digits.
