@@ -60,3 +60,27 @@ pub fn fits_memory(bytes: usize) -> Result<()> {
     let remedy = "use fewer layers, features or states, or a shorter context";
     at_most(bytes >> 20, WORKING_BYTES >> 20, "MiB of working memory", remedy)
 }
+mod inputs;
+#[allow(unused_imports)]
+pub use inputs::*;
+mod engine;
+#[allow(unused_imports)]
+pub use engine::*;
+mod claims;
+#[allow(unused_imports)]
+pub use claims::*;
+mod limit;
+#[allow(unused_imports)]
+pub use limit::*;
+mod equilibrium;
+#[allow(unused_imports)]
+pub use equilibrium::*;
+mod training;
+#[allow(unused_imports)]
+pub use training::*;
+mod prover;
+#[allow(unused_imports)]
+pub use prover::*;
+mod lean;
+#[allow(unused_imports)]
+pub use lean::*;

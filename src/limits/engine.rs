@@ -1,0 +1,1 @@
+//! The limits of one part of the program.
