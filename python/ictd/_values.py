@@ -117,7 +117,9 @@ def objects(entries: Iterable[Any], shape: int | Sequence[int] = -1) -> Array:
 def transposed(shape: Sequence[int], entries: Sequence[Any] | Array) -> Array:
     """P and Q as one array, from the library's entries, which go down the columns."""
     is_float = isinstance(entries[0], float)
-    return (np.asarray(entries).reshape(shape) if is_float else objects(entries, shape)).swapaxes(-1, -2)
+    by_columns = np.asarray(entries).reshape(shape) if is_float else objects(entries, shape)
+    # In C order, as libraries such as safetensors store an array's raw memory.
+    return np.ascontiguousarray(by_columns.swapaxes(-1, -2))
 
 
 def matrices(body: dict[str, Any]) -> Array:

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use ictd::claim::Number as Value;
 use ictd::{DMatrix, Rational};
 use pyo3::basic::CompareOp;
-use pyo3::exceptions::{PyTypeError, PyZeroDivisionError};
+use pyo3::exceptions::{PyTypeError, PyValueError, PyZeroDivisionError};
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
 
@@ -133,7 +133,7 @@ impl Number {
         let whole = exponent.value.exact().and_then(|whole| whole.to_string().parse::<i64>().ok());
         let whole = whole.filter(|whole| whole.unsigned_abs() < EXPONENT).ok_or_else(|| {
             InputError::new_err(format!(
-                "an exponent must be a whole number below 2**32, and {} is not",
+                "an exponent must be a whole number below 2**32, and {} is not; for a root, use numpy.sqrt",
                 exponent.value
             ))
         })?;
@@ -184,14 +184,24 @@ impl Number {
         Self::of(tangent.clone(), &[self], &|_| Ok(one() - tangent.pow(2)))
     }
 
-    /// Refuses, as there are no certified roots. `numpy.sqrt` and `numpy.linalg.norm` call it.
+    /// The square root, which is enclosed unless it is a fraction. `numpy.sqrt` calls it.
     fn sqrt(&self) -> PyResult<Self> {
-        Err(InexactError::new_err("a Number has no square root; compare squares, such as x @ x for a norm"))
+        if !Value::from(0).at_most(&self.value).map_err(raise)? {
+            return Err(PyValueError::new_err("the square root of a negative number"));
+        }
+        let root = self.value.sqrt();
+        Self::of(root.clone(), &[self], &|_| match root == 0.into() {
+            true => Err(PyZeroDivisionError::new_err("the square root has no derivative at 0; add a small constant")),
+            false => Ok(Value::from(1) / (root.clone() * 2.into())),
+        })
     }
 
-    /// Refuses, as there are no certified logarithms. `numpy.log` calls it.
+    /// The natural logarithm, enclosed. `numpy.log` calls it.
     fn log(&self) -> PyResult<Self> {
-        Err(InexactError::new_err("a Number has no logarithm; apply numpy.exp to the other side"))
+        if self.value.at_most(&0.into()).map_err(raise)? {
+            return Err(PyValueError::new_err("the logarithm of a number that is not positive"));
+        }
+        Self::of(self.value.log(), &[self], &|_| Ok(Value::from(1) / self.value.clone()))
     }
 
     /// The larger of the two, which is known even if they are too close to compare. At a tie it has

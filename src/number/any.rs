@@ -10,7 +10,7 @@ use std::fmt;
 
 use num_traits::{One, Zero};
 
-use super::{Analytic, Bounds, Enclosure, Field, Rational, Rigorous, Ring};
+use super::{Analytic, Bounds, Enclosure, Field, Rational, Rigorous, Ring, irrational};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 
@@ -98,7 +98,7 @@ impl Number {
         match &self.form {
             Form::Exact(value) => Ok(value.clone().into()),
             Form::Enclosed { enclosure, .. } => enclosure.bounds()?.ok_or_else(|| {
-                undecided("a number is unknown: it is a quotient by 0, or rounding has swamped it")
+                undecided("a number is unknown: it is a quotient by 0, a root or logarithm that may not exist, or rounding has swamped it")
             }),
         }
     }
@@ -132,6 +132,33 @@ impl Number {
         Self::enclosed(enclosure, true, self.grade)
     }
 
+    /// The square root. It is unknown unless `self` is certainly not negative.
+    pub fn sqrt(&self) -> Self {
+        self.increasing(|end, precision| (*end >= Rational::zero()).then(|| irrational::sqrt(end, precision)))
+    }
+
+    /// The natural logarithm. It is unknown unless `self` is certainly positive.
+    pub fn log(&self) -> Self {
+        self.increasing(|end, precision| match end.cmp(&Rational::zero()) {
+            _ if end.is_one() => Some(Rational::zero().into()),
+            Ordering::Greater => irrational::log(end, precision),
+            _ => None,
+        })
+    }
+
+    /// An increasing function of `self`, from the bounds that `enclose` gives at a fraction and a precision.
+    fn increasing(&self, enclose: impl Fn(&Rational, usize) -> Option<Bounds>) -> Self {
+        let grade = self.grade.unwrap_or(Grade::OF_CONSTANTS);
+        let at = |end: &Rational| enclose(end, grade.precision(true));
+        let range = self.bounds().ok().and_then(|own| match own.exact() {
+            Some(value) => at(value),
+            None => Some(Bounds::new(at(own.lo())?.lo().clone(), at(own.hi())?.hi().clone())),
+        });
+        let result = range
+            .map_or(Self::enclosed(Enclosure::Lost, true, None), |range| Self::within(&range, grade, true));
+        Self { grade: self.grade, ..result }
+    }
+
     /// The absolute value.
     pub fn abs(&self) -> Self {
         self.combine(self, |value, _| value.abs(), |enclosure, _| enclosure.magnitude())
@@ -156,7 +183,7 @@ impl Number {
         }
     }
 
-    /// Whether it came through [`exp`](Self::exp), so that no arithmetic makes it exact.
+    /// Whether it came through `exp`, `log` or an irrational root, so that no arithmetic makes it exact.
     pub(crate) fn has_exp(&self) -> bool {
         matches!(self.form, Form::Enclosed { has_exp: true, .. })
     }

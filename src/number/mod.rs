@@ -50,6 +50,7 @@ mod enclosure;
 mod exp;
 mod float;
 mod inverse;
+mod irrational;
 mod large;
 #[cfg(test)]
 mod laws;

@@ -27,7 +27,8 @@ pub const MARGIN: i32 = 28;
 const POLISH: [(&str, &str); 3] = [
     (r#" opacity="1""#, ""),
     (r#" stroke="none""#, r#" shape-rendering="crispEdges""#),
-    ("^TD", r#"<tspan dy="-0.5em" font-size="70%">TD</tspan><tspan dy="0.35em">&#8203;</tspan>"#),
+    // Raised letters, as converters such as CairoSVG misplace a `tspan` in text that is centred.
+    ("^TD", "ᵀᴰ"),
 ];
 
 /// Text that is centred vertically on its position.

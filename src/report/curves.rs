@@ -45,12 +45,16 @@ pub fn curve_figure(across: Across, curves: &[Curve], mut notes: Vec<String>, da
         Across::Depth => ("depth", "layers L", "depths"),
         Across::ContextLength => ("the context length", "transitions in the context, N", "lengths"),
     };
+    // Errors fall as powers of N, and geometrically with depth. These scales make both of them straight lines.
+    let (scale, position): (_, fn(usize) -> f64) = match across {
+        Across::Depth => (Scale::Count, |depth| depth as f64),
+        Across::ContextLength => (Scale::Log, |length| (length as f64).log10()),
+    };
     let mut panel = |name: &str, y: &str, read: fn(&CurvePoint) -> Level| {
         let mut series = Vec::new();
         for (index, curve) in curves.iter().enumerate() {
-            let mut levels: Vec<_> =
-                curve.points.iter().map(|point| (point.at as f64, read(point))).collect();
-            levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let mut levels: Vec<_> = curve.points.iter().map(|point| (point.at, read(point))).collect();
+            levels.sort_by_key(|(at, _)| *at);
             let zeros: Vec<_> = levels.iter().filter(|(_, level)| level.log10.is_none()).collect();
             if let Some((first, _)) = zeros.first() {
                 let whose = if curves.len() > 1 { format!(" of {}", curve.name) } else { String::new() };
@@ -60,19 +64,19 @@ pub fn curve_figure(across: Across, curves: &[Curve], mut notes: Vec<String>, da
                 ));
             }
             let spans = levels.iter().filter_map(|(at, level)| {
-                level.interval.map(|[low, high]| (*at, low.or(Some(f64::NEG_INFINITY)), high))
+                level.interval.map(|[low, high]| (position(*at), low.or(Some(f64::NEG_INFINITY)), high))
             });
             series.push(Series::band("", palette(index), spans));
-            let heights = levels.iter().map(|(at, level)| (*at, level.log10));
+            let heights = levels.iter().map(|(at, level)| (position(*at), level.log10));
             series.push(Series::new(&curve.name, palette(index), Look::Dots, heights));
         }
-        Panel { x: (x.into(), Scale::Count), y: (y.into(), Scale::Log), series }
+        Panel { x: (x.into(), scale), y: (y.into(), Scale::Log), series }
     };
     let mut panels =
         vec![panel("J", "NEU J", |point| point.neu), panel("MSVE", "value error MSVE", |point| point.msve)];
     for curve in curves {
         let mut bounds: Vec<_> =
-            curve.points.iter().map(|point| (point.at as f64, point.log10_bound)).collect();
+            curve.points.iter().map(|point| (position(point.at), point.log10_bound)).collect();
         bounds.sort_by(|a, b| a.0.total_cmp(&b.0));
         let name =
             if curves.len() > 1 { format!("bound on J of {}", curve.name) } else { "bound on J".into() };
@@ -113,6 +117,16 @@ mod tests {
                 && svg.contains("J is 0, and so not drawn, at 1 of 3 depths, first at 9.")
         );
         assert!(!svg.contains("bound on J") && !svg.contains("<polygon"));
+    }
+
+    #[test]
+    fn the_length_of_the_context_has_a_logarithmic_axis() {
+        let curve =
+            Curve { name: "td".into(), points: [1, 10, 100, 1000].map(|at| point(at, Some(0.0))).into() };
+        let svg = curve_figure(Across::ContextLength, &[curve], Vec::new(), Table::default()).unwrap().svg();
+        let centres = svg.split("<circle cx=\"").skip(1).take(4).map(|rest| rest.split('"').next().unwrap());
+        let centres: Vec<i32> = centres.map(|centre| centre.parse().unwrap()).collect();
+        assert!(centres.windows(3).all(|at| (at[0] - 2 * at[1] + at[2]).abs() <= 1), "{centres:?}");
     }
 
     #[test]

@@ -78,6 +78,10 @@ impl Figure {
         self
     }
 
+    pub(super) fn width(&self) -> u32 {
+        self.size.0
+    }
+
     /// The title.
     pub fn title(&self) -> &str {
         &self.title

@@ -10,6 +10,7 @@ mod figure;
 mod flow;
 mod heat;
 mod history;
+pub(crate) mod html;
 mod landscape;
 mod latex;
 mod learning;

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
+use super::html;
 use super::latex::{latex_number, latex_text};
-use super::page::{escape, table};
 use crate::number::Rational;
 
 /// A table of plain text. An empty cell is a missing value.
@@ -72,8 +72,11 @@ impl Table {
 
     /// As an HTML `table` element.
     pub fn html(&self) -> String {
-        let rows = self.rows.iter().map(|row| row.iter().map(|cell| escape(cell)).collect());
-        table("numbers", &self.headings.iter().map(String::as_str).collect::<Vec<_>>(), rows)
+        self.markup().into_string()
+    }
+
+    pub(crate) fn markup(&self) -> maud::Markup {
+        html::table("numbers", &self.headings, &self.rows)
     }
 
     /// As a LaTeX `tabular` that needs no package, under the lines of `comment` as comments.
