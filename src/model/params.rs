@@ -1,5 +1,7 @@
 //! The parameters θ, and anything else of their shape, such as an update.
 
+use std::sync::Arc;
+
 use nalgebra::DMatrix;
 
 use super::Model;
@@ -25,6 +27,8 @@ pub struct Params<T = Rational> {
     pub(crate) model: Model,
     /// The number of features, which the model's layout and the size of the matrices imply.
     pub(crate) dimension: usize,
+    /// Which matrices are one parameter, if some are but not all. See [`with_ties`](Self::with_ties).
+    pub(super) ties: Option<Arc<[Vec<usize>; 2]>>,
 }
 
 choices! {
@@ -82,12 +86,23 @@ impl<T: nalgebra::Scalar> Params<T> {
                 return Err(if looped { error } else { error.at(format!("layer {}", index / heads)) });
             }
         }
-        Ok(Self { layers, looped, model, dimension })
+        Ok(Self { layers, looped, model, dimension, ties: None })
     }
 
     /// The same matrices in another model, which they must fit.
     pub fn with_model(self, model: Model) -> Result<Self> {
-        Self::of_model(model, self.layers, self.looped)
+        Ok(Self { ties: self.ties, ..Self::of_model(model, self.layers, self.looped)? })
+    }
+
+    /// Marks some matrices as copies of one parameter. For P and then for Q, `ties` has the first place in
+    /// [`layers`](Self::layers) that holds the same parameter as each place, such as `[0, 1, 0, 1]`.
+    pub(crate) fn with_ties(self, ties: [Vec<usize>; 2]) -> Self {
+        let any = ties.iter().any(|firsts| firsts.iter().enumerate().any(|(place, &first)| first != place));
+        Self { ties: any.then(|| Arc::new(ties)), ..self }
+    }
+
+    pub(crate) fn ties(&self) -> Option<&[Vec<usize>; 2]> {
+        self.ties.as_deref()
     }
 
     /// The layout and the heads.
@@ -160,6 +175,7 @@ impl<T: nalgebra::Scalar> Params<T> {
             looped: self.looped,
             model: self.model.clone(),
             dimension: self.dimension,
+            ties: self.ties.clone(),
         }
     }
 
@@ -205,6 +221,23 @@ impl<T: Ring> Params<T> {
     pub(crate) fn add_scaled(&mut self, other: &Self, factor: &T) {
         for (totals, terms) in self.slices_mut().zip(other.slices()) {
             totals.iter_mut().zip(terms).for_each(|(total, term)| total.add_times(term, factor));
+        }
+    }
+
+    /// Turns an update of each copy of a tied matrix into that of the parameter: their sum stands in the
+    /// first copy, and the others are 0.
+    pub(crate) fn add_up_ties(&mut self) {
+        let Some(ties) = self.ties.clone() else { return };
+        let matrices: [fn(&mut Layer<T>) -> &mut DMatrix<T>; 2] =
+            [|layer| &mut layer.p, |layer| &mut layer.q];
+        for (matrix, firsts) in matrices.into_iter().zip(ties.iter()) {
+            for (place, &first) in firsts.iter().enumerate().take(self.layers.len()) {
+                if first != place {
+                    let copy = matrix(&mut self.layers[place]);
+                    let copy = std::mem::replace(copy, DMatrix::zeros(copy.nrows(), copy.ncols()));
+                    *matrix(&mut self.layers[first]) += copy;
+                }
+            }
         }
     }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
-use super::mdp::Mdp;
 use super::probabilities::check_rows;
 use super::process::{Actions, Kept, Task};
+use super::{DecisionProcess, Step};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::number::{Rational, Ring};
@@ -39,12 +39,17 @@ impl Task {
             check_rows(matrix).map_err(|error| error.at(format!("transitions of action {action}")))?;
         }
         check_rows(policy).map_err(|error| error.at("policy"))?;
-        Mdp { discount, transitions, rewards }.under(policy)
+        DecisionProcess::new(discount, transitions, rewards).under(policy)
     }
 
     /// The number of actions. A plain reward process has one.
     pub fn actions(&self) -> usize {
         self.actions.0.as_ref().map_or(1, |kept| kept.policy.ncols())
+    }
+
+    /// The policy, state × action, if the task keeps its actions.
+    pub(crate) fn policy(&self) -> Option<&DMatrix<Rational>> {
+        self.actions.0.as_ref().map(|kept| &kept.policy)
     }
 
     /// Sets the features of the state-action pairs: row `s·actions + a` is φ(s, a).
@@ -66,15 +71,20 @@ impl Task {
     /// query draws s as before, and then a from the policy.
     pub fn on_pairs(&self) -> Result<Self> {
         let Some(kept) = &self.actions.0 else { return Ok(self.clone()) };
-        let Actions { transitions, rewards, policy, features } = &**kept;
+        let Actions { mdp, policy, features } = &**kept;
         let (actions, pairs, dimension) = (policy.ncols(), policy.len(), self.dimension());
         limits::at_most(pairs, limits::STATES, "state-action pairs", "lump states, or drop actions")?;
         let split = |pair: usize| (pair / actions, pair % actions);
-        let steps = DMatrix::from_fn(pairs, pairs, |from, to| {
-            let (state, action) = split(from);
-            transitions[action][(state, split(to).0)].times(&policy[split(to)])
-        });
-        let rewards = (0..pairs).map(|pair| rewards[split(pair)].clone()).collect();
+        let with_each_action = |step: Step| {
+            (0..actions).map(move |action| Step {
+                probability: step.probability.times(&policy[(step.next, action)]),
+                next: step.next * actions + action,
+                reward: step.reward.clone(),
+            })
+        };
+        let steps_from = |pair: usize| {
+            mdp.steps(pair / actions, pair % actions).into_iter().flat_map(with_each_action).collect()
+        };
         let in_blocks = |pair: usize, column: usize| match split(pair) {
             (state, action) if column / dimension == action => {
                 self.features[(state, column % dimension)].clone()
@@ -83,7 +93,8 @@ impl Task {
         };
         let features =
             features.clone().unwrap_or_else(|| DMatrix::from_fn(pairs, actions * dimension, in_blocks));
-        let task = Self::new(self.discount.clone(), steps, rewards)?.with_features(features)?;
+        let task = Self::from_steps(self.discount.clone(), (0..pairs).map(steps_from).collect())?
+            .with_features(features)?;
         let query = self.query.as_ref().map(|query| {
             DMatrix::from_fn(pairs, 1, |pair, _| query[split(pair).0].times(&policy[split(pair)]))
         });
@@ -104,7 +115,10 @@ mod tests {
     #[test]
     fn the_values_of_the_pairs_are_the_action_values() {
         let task = stay_or_move("1/3 2/3; 1 0").unwrap().with_uniform_query();
-        assert_eq!(task, chain("1/2", "1/3 2/3; 0 1", "1/3 3").with_uniform_query());
+        let means = chain("1/2", "1/3 2/3; 0 1", "1/3 3");
+        assert_eq!((task.transitions(), task.rewards()), (means.transitions(), means.rewards()));
+        let step = |probability, next, reward| Step { probability: q(probability), next, reward: q(reward) };
+        assert_eq!(task.steps(0), [step("1/3", 0, "1"), step("2/3", 1, "0")]);
         // v = (14/5, 6), and q(s, a) = r(s, a) + γ v(s′).
         let pairs = task.on_pairs().unwrap();
         assert_eq!((task.values(), pairs.values()), (numbers("14/5 6"), numbers("12/5 3 6 2/5")));

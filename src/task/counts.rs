@@ -5,43 +5,42 @@
 
 use std::collections::BTreeMap;
 
-use nalgebra::DMatrix;
-
+use super::outcome::Onward;
+use super::{Context, Transition};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::number::Ring;
 
-/// `(from, to, count)` for each transition that occurs, in increasing order.
-pub(super) type Table = Vec<(u16, u16, u16)>;
+/// Each transition that occurs with its count, in increasing order.
+pub(super) type Table = Vec<(Transition, u16)>;
 
-/// Every table of `length` transitions that can occur, with its probability.
+/// Every table that a walk of the length of `context` can have, with its probability.
 pub(super) fn count_tables<T: Ring>(
-    transitions: &DMatrix<T>,
     start: &[T],
-    length: usize,
+    context: &Context,
+    onward: &Onward<'_, T>,
 ) -> Result<BTreeMap<Table, T>> {
+    let length = context.length().unwrap_or(0);
     let starts = start.iter().enumerate().filter(|(_, probability)| !probability.is_zero());
-    let mut walks: BTreeMap<(Table, u16), T> =
-        starts.map(|(state, probability)| ((Table::new(), state as u16), probability.clone())).collect();
+    let mut walks: BTreeMap<(Table, usize), T> =
+        starts.map(|(state, probability)| ((Table::new(), state), probability.clone())).collect();
     let mut sizes = vec![walks.len()];
-    for _ in 0..length {
+    for time in 0..length {
         let mut longer = BTreeMap::new();
-        for ((table, from), probability) in &walks {
-            for (to, step) in
-                transitions.row(usize::from(*from)).iter().enumerate().filter(|(_, step)| !step.is_zero())
-            {
-                let mut key = (table.clone(), to as u16);
-                count(&mut key.0, *from, to as u16);
-                longer.entry(key).or_insert_with(T::zero).add_times(probability, step);
+        for ((table, state), probability) in &walks {
+            for (step, chance) in onward(time, *state) {
+                let mut key = (table.clone(), step.to());
+                count(&mut key.0, *step);
+                longer.entry(key).or_insert_with(T::zero).add_times(probability, chance);
             }
             if longer.len() > limits::COUNT_TABLES {
-                return Err(too_many(length));
+                return Err(too_many(context));
             }
         }
         walks = longer;
         sizes.push(walks.len());
         if projected(&sizes, length) > limits::COUNT_TABLES {
-            return Err(too_many(length));
+            return Err(too_many(context));
         }
     }
     let mut tables = BTreeMap::new();
@@ -51,11 +50,18 @@ pub(super) fn count_tables<T: Ring>(
     Ok(tables)
 }
 
+/// The table of one walk.
+pub(super) fn table_of(walk: &[Transition]) -> Table {
+    let mut table = Table::new();
+    walk.iter().for_each(|&step| count(&mut table, step));
+    table
+}
+
 /// Adds one transition to `table`.
-pub(super) fn count(table: &mut Table, from: u16, to: u16) {
-    match table.binary_search_by_key(&(from, to), |&(from, to, _)| (from, to)) {
-        Ok(found) => table[found].2 += 1,
-        Err(place) => table.insert(place, (from, to, 1)),
+fn count(table: &mut Table, step: Transition) {
+    match table.binary_search_by_key(&step, |&(step, _)| step) {
+        Ok(found) => table[found].1 += 1,
+        Err(place) => table.insert(place, (step, 1)),
     }
 }
 
@@ -72,9 +78,8 @@ fn projected(sizes: &[usize], length: usize) -> usize {
     }
 }
 
-fn too_many(length: usize) -> Error {
-    let limit = limits::COUNT_TABLES;
-    Error::limit(format!(
-        "trajectory:{length} grows past the limit of {limit} count tables a task; use a shorter trajectory, or let `neu` estimate with ⟦samples=1000⟧"
-    ))
+fn too_many(context: &Context) -> Error {
+    let (limit, remedy) = (limits::COUNT_TABLES, context.remedy());
+    let name = if let Context::Path(_) = context { "the path".into() } else { context.to_string() };
+    Error::limit(format!("{name} grows past the limit of {limit} count tables a task; {remedy}"))
 }

@@ -70,6 +70,16 @@ impl Family {
     pub(crate) fn states(&self) -> usize {
         self.states
     }
+
+    /// The number of features of each task.
+    pub(crate) fn dimension(&self) -> usize {
+        self.features.dimension(self.states)
+    }
+
+    /// The number of actions of each task.
+    pub(crate) fn actions(&self) -> usize {
+        if let Shape::Grid(grid) = &self.shape { grid.actions } else { 1 }
+    }
 }
 
 impl<T: Real> Tasks<T> for Family {
@@ -97,7 +107,8 @@ impl<T: Real> Tasks<T> for Family {
             QueryChoice::Stationary => match &task.closed_classes()[..] {
                 // That is the default. Solving for it waits until the limits are checked, and is
                 // then done in the arithmetic of the evaluation.
-                [_] => Ok(task),
+                [class] if class.len() > 1 || self.states == 1 => Ok(task),
+                // An absorbing state gets its point mass here, as a default would be refused there.
                 classes => {
                     let stationary = task.stationary_on(classes);
                     task.with_query(stationary)

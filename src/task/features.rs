@@ -6,6 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::Task;
 use super::random::signed_unit;
+use super::steps::RewardNoise;
 use crate::number::{Real, Ring, inverse, product};
 
 /// The features that a family gives its tasks.
@@ -77,6 +78,7 @@ impl<T: Real> Task<T> {
     pub(crate) fn represented_by(mut self, weights: &DMatrix<T>) -> Self {
         let values = product(&self.features, weights);
         self.rewards = &values - product(&self.discounted_transitions(), &values);
+        self.noise = RewardNoise::NONE;
         self
     }
 

@@ -5,7 +5,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use super::{Mdp, Task};
+use super::{DecisionProcess, Task};
 use crate::error::Result;
 use crate::limits;
 use crate::number::Real;
@@ -17,7 +17,7 @@ const REWARDS: [i64; 3] = [1, 0, -1];
 #[derive(Clone, Debug)]
 pub struct Grid {
     states: usize,
-    actions: usize,
+    pub(super) actions: usize,
     resolution: usize,
     /// Every way to split q over the states, in decreasing order.
     rows: Vec<Vec<usize>>,
@@ -53,7 +53,10 @@ impl Grid {
         let rewards = DMatrix::from_fn(self.states, self.actions, |state, action| {
             T::whole(REWARDS[choice(state, action) % REWARDS.len()])
         });
-        let mdp = Mdp { discount, transitions: (0..self.actions).map(transitions).collect(), rewards };
+        if self.actions == 1 {
+            return Task::new(discount, transitions(0), rewards.data.into());
+        }
+        let mdp = DecisionProcess::new(discount, (0..self.actions).map(transitions).collect(), rewards);
         mdp.taking(&mdp.policy(index % self.policies()))
     }
 

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
+use super::DecisionProcess;
 use super::classes::closed_classes;
 use super::probabilities::{check_rows, check_within, shown};
+use super::steps::RewardNoise;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::number::{Rational, Real, Ring};
@@ -21,8 +23,11 @@ pub struct Task<T = Rational> {
     pub(crate) discount: T,
     /// m×m.
     pub(crate) transitions: DMatrix<T>,
-    /// m×1.
+    /// The mean rewards, m×1.
     pub(crate) rewards: DMatrix<T>,
+    /// The steps of the states that can pay more than one reward. Whoever changes the transitions or the
+    /// rewards must change this too.
+    pub(crate) noise: RewardNoise<T>,
     /// m×d.
     pub(crate) features: DMatrix<T>,
     /// m×1; `None` for the stationary distribution.
@@ -34,10 +39,8 @@ pub struct Task<T = Rational> {
 /// The MDP and the policy that an exact task came from.
 #[derive(Clone, Debug)]
 pub(crate) struct Actions {
-    /// One m×m matrix for each action.
-    pub transitions: Vec<DMatrix<Rational>>,
-    /// state × action, as is the policy.
-    pub rewards: DMatrix<Rational>,
+    pub mdp: DecisionProcess<Rational>,
+    /// state × action.
     pub policy: DMatrix<Rational>,
     /// A row for each state-action pair, if they were given.
     pub features: Option<DMatrix<Rational>>,
@@ -61,7 +64,8 @@ impl PartialEq for Kept {
 }
 
 impl<T: Real> Task<T> {
-    /// A task in which row s of `transitions` is the distribution of the state after s.
+    /// A task in which row s of `transitions` is the distribution of the state after s, and s always pays
+    /// `rewards[s]`. For rewards that depend on the step, see [`from_steps`](Self::from_steps).
     pub fn new(discount: T, transitions: DMatrix<T>, rewards: Vec<T>) -> Result<Self> {
         let (states, columns) = transitions.shape();
         limits::at_most(states, limits::STATES, "states", "lump states, or drop the unreachable ones")?;
@@ -85,6 +89,7 @@ impl<T: Real> Task<T> {
             discount,
             transitions,
             rewards,
+            noise: RewardNoise::NONE,
             features,
             query: None,
             weight: T::one(),
@@ -172,7 +177,7 @@ impl<T: Ring> Task<T> {
         &self.transitions
     }
 
-    /// The reward of each state.
+    /// The mean reward of each state.
     pub fn rewards(&self) -> &[T] {
         self.rewards.as_slice()
     }
@@ -194,6 +199,7 @@ impl<T: Ring> Task<T> {
             discount: convert(&self.discount),
             transitions: matrix(&self.transitions),
             rewards: matrix(&self.rewards),
+            noise: self.noise.map(&convert),
             features: matrix(&self.features),
             query: self.query.as_ref().map(matrix),
             weight: convert(&self.weight),

@@ -100,14 +100,51 @@ fn the_mdp_grid_counts_every_policy_of_every_mdp() {
 }
 
 #[test]
-fn a_policy_averages_transitions_and_rewards() {
-    let mdp = Mdp {
-        discount: q("1/2"),
-        transitions: vec![rows("1 0; 0 1"), rows("0 1; 1 0")],
-        rewards: rows("1 2; 3 4"),
-    };
-    assert_eq!(mdp.under(&rows("1/4 3/4; 1 0")).unwrap(), chain("1/2", "1/4 3/4; 0 1", "7/4 3"));
+fn a_policy_mixes_the_steps_of_its_actions() {
+    let mdp = DecisionProcess::new(q("1/2"), vec![rows("1 0; 0 1"), rows("0 1; 1 0")], rows("1 2; 3 4"));
+    let mixed = mdp.under(&rows("1/4 3/4; 1 0")).unwrap();
+    assert_eq!((mixed.transitions(), mixed.rewards()), (&rows("1/4 3/4; 0 1"), &numbers("7/4 3")[..]));
+    assert_eq!(mixed.steps(0), [step("1/4", 0, "1"), step("3/4", 1, "2")]);
     assert_eq!(mdp.taking(&mdp.policy(2)).unwrap(), chain("1/2", "1 0; 1 0", "1 4"));
+}
+
+fn step(probability: &str, next: usize, reward: &str) -> Step {
+    Step { probability: q(probability), next, reward: q(reward) }
+}
+
+#[test]
+fn steps_that_always_pay_the_same_are_a_plain_task() {
+    let steps = vec![step("1/4", 0, "2"), step("0", 0, "7"), step("3/4", 0, "2")];
+    assert_eq!(Task::from_steps(q("1/2"), vec![steps]).unwrap(), chain("1/2", "1", "2"));
+    for wrong in
+        [vec![step("1", 1, "0")], vec![step("1/2", 0, "0")], vec![step("2", 0, "0"), step("-1", 0, "0")]]
+    {
+        assert!(Task::from_steps(q("1/2"), vec![wrong]).is_err());
+    }
+}
+
+#[test]
+fn every_context_but_the_model_holds_the_reward_of_the_step() {
+    let noisy = vec![step("1/2", 0, "4"), step("1/8", 1, "8"), step("3/8", 1, "0")];
+    let task = Task::from_steps(q("1/2"), vec![noisy, vec![step("1/2", 0, "1"), step("1/2", 0, "3")]]);
+    let solved = task.unwrap().with_query(numbers("1 0")).unwrap().solve().unwrap();
+    let listed = |context: &str| {
+        let outcomes = solved.ordered_outcomes(&context.parse()?)?;
+        let row = |outcome: &Outcome<Rational>| {
+            let rewards = solved.batch(outcome).unwrap().rewards;
+            format!(
+                "{}: {}",
+                outcome.probability,
+                rewards.iter().map(|r| format!("{r} ")).collect::<String>()
+            )
+        };
+        crate::Result::Ok(outcomes.iter().map(row).collect::<String>())
+    };
+    assert_eq!(listed("model").unwrap(), "1: 3 2 ");
+    assert_eq!(listed("trajectory:1").unwrap(), "1/2: 4 3/8: 0 1/8: 8 ");
+    assert_eq!(listed("trajectory:inf").unwrap(), "1: 4 0 8 ");
+    assert_eq!(listed("path:0,0,1").unwrap(), "3/4: 4 0 1/4: 4 8 ");
+    assert!(listed("path:1,1").unwrap_err().to_string().contains("depends on the step"));
 }
 
 #[test]

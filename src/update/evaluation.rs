@@ -19,6 +19,7 @@ pub struct Evaluation<T = Rational> {
 
 impl<T: Field> Evaluation<T> {
     pub(super) fn new(depth: usize, mut update: Params<T>, msve: T, free: Free) -> Self {
+        update.add_up_ties();
         update.keep(free);
         let neu = update
             .entries()

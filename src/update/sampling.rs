@@ -7,7 +7,7 @@
 //! small. But J ≥ s·Δ for any signs s. So the lower end takes s from one half of the groups and s·Δ from
 //! the other, both ways round, and the upper end takes ‖Δ̂‖₁, whose bias is on the safe side.
 
-use rand::{RngExt, SeedableRng};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::engine::Path;
@@ -15,7 +15,7 @@ use super::{Evaluation, Interval, Question};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Params;
-use crate::task::{Context, Outcome, Solved, Tasks};
+use crate::task::{Context, Outcome, Solved, StepSampler, Tasks};
 
 const GROUPS: usize = 40;
 /// Each half needs five groups for its interval.
@@ -98,19 +98,9 @@ impl Sampling {
     ) -> Vec<Outcome<f64>> {
         let key = [self.seed, task as u64, group as u64, length as u64].map(u64::to_le_bytes);
         let mut rng = ChaCha8Rng::from_seed(std::array::from_fn(|byte| key[byte / 8][byte % 8]));
-        let start = running_totals(solved.query.iter());
-        let steps: Vec<_> =
-            solved.task.transitions.row_iter().map(|row| running_totals(row.iter())).collect();
-        let mut path = Vec::with_capacity(length + 1);
+        let sampler = StepSampler::new(solved);
         let trajectory = |_| {
-            path.clear();
-            for _ in 0..=length {
-                let totals: &Vec<(usize, f64)> = path.last().map_or(&start, |&state: &usize| &steps[state]);
-                let point = rng.random::<f64>() * totals[totals.len() - 1].1;
-                path.push(
-                    totals[totals.partition_point(|(_, total)| *total <= point).min(totals.len() - 1)].0,
-                );
-            }
+            let path = sampler.trajectory(length, &mut rng);
             if ordered {
                 solved.along(&path, 1.0 / count as f64)
             } else {
@@ -119,16 +109,6 @@ impl Sampling {
         };
         (0..count).map(trajectory).collect()
     }
-}
-
-/// Each state that can occur, with the sum of the probabilities up to it.
-fn running_totals<'a>(probabilities: impl Iterator<Item = &'a f64>) -> Vec<(usize, f64)> {
-    let possible = probabilities.enumerate().filter(|(_, probability)| **probability != 0.0);
-    let add = |total: &mut f64, (state, probability): (usize, &f64)| {
-        *total += probability;
-        Some((state, *total))
-    };
-    possible.scan(0.0, add).collect()
 }
 
 type Groups = [(usize, Evaluation<f64>)];

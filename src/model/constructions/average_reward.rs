@@ -19,6 +19,11 @@ pub(super) fn table(step: Rational, _: &mut Settings<'_>) -> Result<Table> {
 }
 
 impl Model {
+    /// Whether it is the model of the average-reward construction.
+    pub(crate) fn is_average_reward(&self) -> bool {
+        self.is_tied()
+    }
+
     pub(crate) fn average_reward() -> Self {
         let blocks = vec![
             Block::vector("phi", Features, Features),
@@ -33,6 +38,12 @@ impl Model {
 }
 
 impl<T: Ring> Params<T> {
+    /// Average-reward parameters from the short form of older files: one P and Q of the standard layout
+    /// for each layer, from which both heads are made.
+    pub(crate) fn average_reward(layers: Vec<Layer<T>>, looped: bool) -> Result<Self> {
+        Self::of_model(Model::average_reward(), layers, looped)
+    }
+
     /// The same Transformer with a P and a Q for each head.
     pub(crate) fn untied(&self) -> Cow<'_, Self> {
         if !self.model.is_tied() {
@@ -49,6 +60,6 @@ impl<T: Ring> Params<T> {
             [Layer { p: from_rewards, q: q.clone() }, Layer { p: from_memory, q }]
         };
         let layers = self.layers.iter().flat_map(heads).collect();
-        Cow::Owned(Self { layers, model: self.model.tied(false), ..*self })
+        Cow::Owned(Self { layers, model: self.model.tied(false), ..self.clone() })
     }
 }

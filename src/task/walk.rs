@@ -1,0 +1,63 @@
+//! Draws the steps of a task.
+
+use rand::{Rng, RngExt};
+
+use super::{Solved, Transition};
+
+/// A distribution over some items, held as running totals of their chances.
+#[derive(Clone, Debug)]
+struct Choice<I>(Vec<(I, f64)>);
+
+impl<I: Copy> Choice<I> {
+    fn new<'a>(chances: impl Iterator<Item = (I, &'a f64)>) -> Self {
+        let add = |total: &mut f64, (item, chance): (I, &f64)| {
+            *total += chance;
+            Some((item, *total))
+        };
+        Self(chances.filter(|(_, chance)| **chance != 0.0).scan(0.0, add).collect())
+    }
+
+    #[inline]
+    fn draw(&self, rng: &mut impl Rng) -> I {
+        let last = self.0.len() - 1;
+        let point = rng.random::<f64>() * self.0[last].1;
+        self.0[self.0[..last].partition_point(|(_, total)| *total <= point)].0
+    }
+}
+
+/// The distributions of a task's first state and of its steps, ready to draw from.
+#[derive(Clone, Debug)]
+pub struct StepSampler {
+    start: Choice<usize>,
+    steps: Vec<Choice<Transition>>,
+}
+
+impl StepSampler {
+    pub fn new(solved: &Solved<f64>) -> Self {
+        let steps = (0..solved.task.states()).map(|state| Choice::new(solved.task.transitions_from(state)));
+        Self { start: Choice::new(solved.query.iter().enumerate()), steps: steps.collect() }
+    }
+
+    /// S ~ μ.
+    #[inline]
+    pub fn start(&self, rng: &mut impl Rng) -> usize {
+        self.start.draw(rng)
+    }
+
+    /// One step from `state`: its next state and its reward together.
+    #[inline]
+    pub fn step(&self, state: usize, rng: &mut impl Rng) -> Transition {
+        self.steps[state].draw(rng)
+    }
+
+    /// A trajectory of `length` steps from S ~ μ.
+    pub fn trajectory(&self, length: usize, rng: &mut impl Rng) -> Vec<Transition> {
+        let mut state = self.start(rng);
+        let step = |_| {
+            let transition = self.step(state, rng);
+            state = transition.to();
+            transition
+        };
+        (0..length).map(step).collect()
+    }
+}
