@@ -28,7 +28,7 @@ pub struct Params<T = Rational> {
     /// The number of features, which the model's layout and the size of the matrices imply.
     pub(crate) dimension: usize,
     /// Which matrices are one parameter, if some are but not all. See [`with_ties`](Self::with_ties).
-    pub(super) ties: Option<Arc<[Vec<usize>; 2]>>,
+    pub(crate) ties: Option<Arc<[Vec<usize>; 2]>>,
 }
 
 choices! {

@@ -37,6 +37,11 @@ impl Transition {
         Self { from: from as u16, to: to as u16, place: place as u16 }
     }
 
+    /// The step `from` a state that always pays the same `to` any other.
+    pub fn plain(from: usize, to: usize) -> Self {
+        Self::new(from, to, 0)
+    }
+
     /// The state that it leaves.
     pub fn from(self) -> usize {
         self.from.into()
@@ -173,7 +178,7 @@ impl<T: Ring> Task<T> {
     pub(crate) fn transitions_from(&self, state: usize) -> impl Iterator<Item = (Transition, &T)> {
         let noisy = self.noise.of(state);
         let plain = (0..if noisy.is_empty() { self.states() } else { 0 })
-            .map(move |to| (Transition::new(state, to, 0), &self.transitions[(state, to)]))
+            .map(move |to| (Transition::plain(state, to), &self.transitions[(state, to)]))
             .filter(|(_, probability)| !probability.is_zero());
         let listed = noisy.iter().enumerate();
         plain.chain(
@@ -195,7 +200,7 @@ impl<T: Field> Task<T> {
     /// If `from` always pays the same, there is one, even where the chain cannot go that way.
     pub(crate) fn transitions_between(&self, from: usize, to: usize) -> Result<Vec<(Transition, T)>> {
         if self.noise.of(from).is_empty() {
-            return Ok(vec![(Transition::new(from, to, 0), T::one())]);
+            return Ok(vec![(Transition::plain(from, to), T::one())]);
         }
         let found: Vec<_> = self.transitions_from(from).filter(|(step, _)| step.to() == to).collect();
         match found[..] {

@@ -138,7 +138,7 @@ fn every_context_but_the_model_holds_the_reward_of_the_step() {
                 rewards.iter().map(|r| format!("{r} ")).collect::<String>()
             )
         };
-        crate::Result::Ok(outcomes.iter().map(row).collect::<String>())
+        crate::Result::<String>::Ok(outcomes.iter().map(row).collect::<String>())
     };
     assert_eq!(listed("model").unwrap(), "1: 3 2 ");
     assert_eq!(listed("trajectory:1").unwrap(), "1/2: 4 3/8: 0 1/8: 8 ");
