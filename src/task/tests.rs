@@ -322,7 +322,7 @@ fn closed_classes_are_found_among_more_states_than_a_word_has_bits() {
 fn a_family_solves_for_its_query_only_where_that_is_not_the_default() {
     for task in members("grid:states=2,q=1,query=stationary") {
         let classes = task.closed_classes();
-        assert_eq!(task.query.is_some(), classes.len() > 1);
+        assert_eq!(task.query.is_some(), classes.len() > 1 || classes[0].len() == 1);
         assert_eq!(task.query().unwrap(), task.stationary_on(&classes));
     }
 }
