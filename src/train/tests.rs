@@ -1,3 +1,4 @@
+mod redundancy;
 mod wider;
 
 use std::sync::Arc;
