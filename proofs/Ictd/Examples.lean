@@ -1,7 +1,9 @@
 import Ictd.Examples.Forward
+import Ictd.Examples.Horizon
 import Ictd.Examples.Limit
 import Ictd.Examples.Passes
 import Ictd.Examples.Standard
+import Ictd.Examples.States
 import Ictd.Examples.Training
 
 /-!

@@ -4,9 +4,11 @@ import Ictd.Theorems.FixedPoint
 import Ictd.Theorems.Forward
 import Ictd.Theorems.Gram
 import Ictd.Theorems.Heads
+import Ictd.Theorems.Horizon
 import Ictd.Theorems.Limit
 import Ictd.Theorems.Passes
 import Ictd.Theorems.Standard
+import Ictd.Theorems.States
 import Ictd.Theorems.Training
 
 /-!
