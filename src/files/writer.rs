@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::archive::Archive;
+use super::format::Format;
 use super::params::companions;
 use crate::error::{Error, Result};
 use crate::limits;
@@ -119,10 +121,13 @@ fn draft(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     Ok((file, target))
 }
 
-/// Whether the file has the mark that ictd puts in each kind of text that it writes.
+/// Whether the file has the mark that ictd puts in each kind of file that it writes.
 fn is_marked(path: &Path) -> bool {
     let is_small = fs::metadata(path).is_ok_and(|file| file.len() <= limits::FILE_BYTES as u64);
-    let Some(text) = is_small.then(|| fs::read_to_string(path).ok()).flatten() else { return false };
+    let Some(bytes) = is_small.then(|| fs::read(path).ok()).flatten() else { return false };
+    let Ok(text) = str::from_utf8(&bytes) else {
+        return Archive::new(&bytes, Format::Npz, "").is_ok_and(|archive| archive.own_format().is_some());
+    };
     let is_stamped = |json: &str| {
         let start: String = json.chars().filter(|character| !character.is_whitespace()).take(16).collect();
         start == r#"{"format":"ictd-"#
@@ -132,7 +137,7 @@ fn is_marked(path: &Path) -> bool {
         let column = table.headers().ok()?.iter().position(|heading| heading == "format")?;
         Some(table.records().next()?.ok()?.get(column)?.starts_with("ictd-"))
     };
-    is_stamped(&text)
+    is_stamped(text)
         || text.lines().next().is_some_and(|first| first.contains(SIGNATURE))
         || text.split_once("<metadata>").is_some_and(|(_, rest)| is_stamped(rest))
         || text.contains("<footer>Made by ictd ")

@@ -20,6 +20,8 @@ pub enum Look {
     Solid,
     /// Solid, with a dot on each point.
     Dots,
+    /// Translucent dots with no line, for a scatter.
+    Points,
     Dashed,
     /// One of many. These may run off the chart, so that one wild seed does not flatten the rest.
     Faint,
@@ -81,6 +83,7 @@ impl Series {
             Look::Solid | Look::Dots => self.colour.stroke_width(4),
             Look::Dashed => self.colour.stroke_width(3),
             Look::Faint => self.colour.mix(0.35).stroke_width(2),
+            Look::Points => self.colour.mix(0.5).filled(),
             Look::Band => self.colour.mix(0.18).filled(),
         }
     }
@@ -89,6 +92,9 @@ impl Series {
     fn draw(&self, area: &Area<'_>, mut stretch: Vec<(i32, i32)>) -> Drawn {
         let dotted = self.look == Look::Dots && self.points.len() <= DOTTED_POINTS;
         stretch.dedup();
+        if self.look == Look::Points {
+            return stretch.iter().try_for_each(|&point| area.draw(&Circle::new(point, 5, self.style())));
+        }
         if self.look != Look::Band && (dotted || stretch.len() == 1) {
             stretch.iter().try_for_each(|&point| area.draw(&Circle::new(point, 6, self.style().filled())))?;
         }
@@ -118,6 +124,7 @@ impl Chart {
                 match series.look {
                     Look::Band => area
                         .draw(&Rectangle::new([(left, middle - 10), (right, middle + 10)], series.style())),
+                    Look::Points => series.draw(area, vec![(left + 20, middle)]),
                     _ => series.draw(area, vec![(left, middle), (right, middle)]),
                 }?;
                 area.draw_text(&name, &text(LABEL_SIZE, INK, HPos::Left), (right + 14, middle))?;
