@@ -7,13 +7,9 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
+use crate::limits::{ARRAY_AXES, NESTED_OPERATIONS};
 use crate::model::Rows;
 use crate::number::Rational;
-
-/// The most operations that may be nested in one expression.
-const NESTING: usize = 200;
-/// The most axes of an array.
-const RANK: usize = 4;
 
 /// The length of one axis of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -27,7 +23,7 @@ pub enum Axis {
 }
 
 /// What a prompt is made from, and the fixed arrays that go with it. Columns are counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::VariantArray)]
 pub enum Input {
     /// γ, a number.
     Gamma,
@@ -119,6 +115,9 @@ struct Node {
 }
 
 impl Input {
+    /// Every input.
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+
     /// Its shape.
     pub fn shape(self) -> &'static [Axis] {
         match self {
@@ -196,13 +195,15 @@ impl Expr {
 
     fn apply(op: Op, shape: Vec<Axis>) -> Result<Self> {
         let nesting = 1 + op.operands().iter().map(|operand| operand.0.nesting).max().unwrap_or(0);
-        if nesting > NESTING {
+        if nesting > NESTED_OPERATIONS {
             return Err(Error::limit(format!(
-                "more than {NESTING} operations are nested here; write one step of the algorithm, with no loop over layers"
+                "more than {NESTED_OPERATIONS} operations are nested here; write one step of the algorithm, with no loop over layers"
             )));
         }
-        if shape.len() > RANK {
-            return Err(Error::limit(format!("an array may have {RANK} axes at most; sum over one first")));
+        if shape.len() > ARRAY_AXES {
+            return Err(Error::limit(format!(
+                "an array may have {ARRAY_AXES} axes at most; sum over one first"
+            )));
         }
         Ok(Self(Arc::new(Node { op, shape, nesting })))
     }

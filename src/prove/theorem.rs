@@ -3,15 +3,16 @@
 use super::expr::{Axis, Expr};
 use crate::model::Model;
 
-/// The contexts that a theorem is about.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "kebab-case")]
-pub enum Contexts {
-    /// Any columns with any weights.
-    #[default]
-    Any,
-    /// The weights sum to 1, as those of a trajectory do. A proof assumes nothing else.
-    Path,
+choices! {
+    /// The contexts that a theorem is about.
+    #[derive(Default)]
+    pub enum Contexts ("kind of context") {
+        /// Any columns with any weights.
+        #[default]
+        Any,
+        /// The weights sum to 1, as those of a trajectory do. A proof assumes nothing else.
+        Path,
+    }
 }
 
 /// "With these matrices, the forward pass runs that algorithm."
@@ -96,5 +97,29 @@ impl Theorem {
     /// The model that it is about.
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// The same theorem, with what it says in words.
+    pub fn with_summary(self, summary: &str) -> Self {
+        Self { summary: summary.into(), ..self }
+    }
+
+    /// The same statement about other contexts.
+    pub fn with_contexts(self, contexts: Contexts) -> Self {
+        Self { contexts, ..self }
+    }
+
+    /// The same theorem, with the text of the function that stated it.
+    #[doc(hidden)]
+    pub fn with_source(self, source: Option<String>) -> Self {
+        Self { source, ..self }
+    }
+
+    /// Every expression of the statement.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = &Expr> {
+        let entries = self.heads.iter().flat_map(|head| head.p.iter().chain(&head.q));
+        let states = self.states.iter().flat_map(|state| [&state.start, &state.step]);
+        let held = self.context.iter().chain(&self.query);
+        entries.map(|entry| &entry.value).chain(states).chain(held.map(|held| &held.value))
     }
 }
