@@ -14,8 +14,7 @@ impl<'py> Options<'py> {
             Some(text) => ParamsSpec::new(text),
             None => self.arrays()?.into(),
         };
-        (spec.snapshot, spec.prefix) = (self.optional("snapshot")?, self.optional("prefix")?);
-        spec.activation = self.parsed("activation")?;
+        spec.options = self.request(&["text", "arrays"])?;
         Ok(spec)
     }
 

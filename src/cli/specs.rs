@@ -4,22 +4,8 @@ use super::output;
 pub(crate) use crate::commands::spec::check_output;
 use crate::commands::{Axes, ParamsSpec, TasksSpec};
 use crate::error::{Error, Result};
-use crate::model::Activation;
+pub(crate) use crate::files::ParamsOptions;
 use crate::number::Rational;
-
-/// Which parameters to take from a file that holds several.
-#[derive(clap::Args, Clone, Debug, Default, PartialEq)]
-pub struct ParamsOptions {
-    /// The snapshot of a training log: 0 is the first, -1 the last [default: -1]
-    #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = "Parameter files")]
-    snapshot: Option<isize>,
-    /// What comes before P and Q in their names, such as attn or blocks.N (N is the layer)
-    #[arg(long, value_name = "NAME", help_heading = "Parameter files")]
-    prefix: Option<String>,
-    /// The activation of every head: linear, relu, leaky-relu, elu, selu, tanh, softmax or row-softmax [default: the parameters' own]
-    #[arg(long, value_name = "NAME", help_heading = "Parameter files")]
-    activation: Option<Activation>,
-}
 
 /// What a task file lacks, or should have instead.
 #[derive(clap::Args, Clone, Debug, Default, PartialEq)]
@@ -79,22 +65,18 @@ impl TaskOptions {
 
 impl ParamsOptions {
     /// The parameters that `text` names, with these options.
-    pub fn spec(&self, text: &str) -> ParamsSpec {
+    pub(crate) fn spec(&self, text: &str) -> ParamsSpec {
         let mut spec = ParamsSpec::new(text);
-        Self { snapshot: spec.snapshot, prefix: spec.prefix, activation: spec.activation } = self.clone();
+        spec.options = self.clone();
         spec
     }
 
     /// The parameters of the optional argument `flag`. Without it, a command has a model of its own.
-    pub fn optional(&self, text: Option<&str>, flag: &str) -> Result<Option<ParamsSpec>> {
-        match (text, self.activation) {
-            (None, Some(activation)) => Err(Error::input(format!(
-                "--activation {activation} changes the parameters of {flag}; without those, this command uses its own model. Give {flag}, or leave it out"
+    pub(crate) fn optional(&self, text: Option<&str>, flag: &str) -> Result<Option<ParamsSpec>> {
+        match (text, self.words().first()) {
+            (None, Some((name, _))) => Err(Error::input(format!(
+                "--{name} applies to the parameters of {flag}; without those, this command uses its own model. Give {flag}, or leave it out"
             ))),
-            (None, None) if *self != Self::default() => {
-                output::warn(format!("--snapshot and --prefix have no effect without {flag}"));
-                Ok(None)
-            }
             _ => Ok(text.map(|text| self.spec(text))),
         }
     }

@@ -1,13 +1,13 @@
 //! Closed-form parameters as matrices, and any parameters as a file: `ictd construct`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
 
-use super::spec::{ParamsSpec, check_output};
+use super::spec::{OpenedParams, ParamsSpec};
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::files::{self, Disk, Width};
+use crate::files::{self, Destination, Disk, MATRIX_EXTENSIONS, Trained, Width, Writer};
 use crate::limits;
 use crate::model::{Construction, Params, Theta};
 use crate::number::Rational;
@@ -39,6 +39,8 @@ pub struct Request {
 pub struct Outcome {
     /// The matrices and their model.
     pub params: Params,
+    /// The setting that they were trained in, as far as their file records it.
+    pub trained: Trained,
 }
 
 impl Request {
@@ -49,9 +51,10 @@ impl Request {
 
     /// Gives the parameters, and writes them if a file is named.
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        let inputs = || self.params.text().into_iter().chain(self.preconditioner.as_deref());
-        self.out.iter().try_for_each(|out| check_output(out, inputs()))?;
-        let params = match self.params.read(control)? {
+        let writer = Writer::sparing(self.params.inputs().chain(self.preconditioner.as_deref()));
+        let out = self.out.as_ref().map(|out| writer.named(out, MATRIX_EXTENSIONS)).transpose()?;
+        let OpenedParams { theta, mut trained, .. } = self.params.open(control)?;
+        let params = match theta {
             Theta::Named(construction) => self.build(&construction, control)?,
             Theta::Given(params) if self.preconditioner.is_none() && self.depth.is_none() => params,
             Theta::Given(_) => {
@@ -59,8 +62,11 @@ impl Request {
             }
         };
         control.check()?;
-        self.out.iter().try_for_each(|out| write(out, &params, control))?;
-        Ok(Outcome { params })
+        // Per-layer matrices show their depth themselves.
+        trained.depth = trained.depth.filter(|_| params.depth().is_none());
+        let outcome = Outcome { params, trained };
+        out.iter().try_for_each(|out| outcome.write(out, control))?;
+        Ok(outcome)
     }
 
     fn build(&self, construction: &Construction, control: &Control) -> Result<Params> {
@@ -111,25 +117,25 @@ fn preconditioned(
     Ok((Params { looped: params.looped && !stacked, ..params }, stacked))
 }
 
-fn write(out: &Path, params: &Params, control: &Control) -> Result<()> {
-    files::write_params(out, params)?;
-    let is_rounded = |entry: &Rational| Rational::try_from(entry.to_f64()).as_ref() != Ok(entry);
-    if files::is_npz(out)? && params.entries().any(is_rounded) {
-        control
-            .warn(format!("{}: some entries were rounded to float64; .json keeps them exact", out.display()));
-    }
-    Ok(())
-}
-
 impl Outcome {
+    fn write(&self, out: &Destination, control: &Control) -> Result<()> {
+        files::save_params(out, &self.params, &self.trained)?;
+        let is_rounded = |entry: &Rational| Rational::try_from(entry.to_f64()).as_ref() != Ok(entry);
+        if files::has_npz_name(out.path()) && self.params.entries().any(is_rounded) {
+            let name = out.path().display();
+            control.warn(format!("{name}: some entries were rounded to float64; .json keeps them exact"));
+        }
+        Ok(())
+    }
+
     /// The text of a JSON parameter file, with each row of a matrix on one line.
     pub fn json(&self) -> String {
-        files::json_text(&files::params_file(&self.params))
+        files::json_text(&files::params_file(&self.params, &self.trained))
     }
 }
 
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        files::params_file(&self.params).serialize(serializer)
+        files::params_file(&self.params, &self.trained).serialize(serializer)
     }
 }

@@ -5,6 +5,8 @@ mod tasks;
 
 use std::path::Path;
 
+#[allow(unused_imports)]
+pub(crate) use params::OpenedParams;
 pub use params::ParamsSpec;
 pub(crate) use tasks::Opened;
 pub use tasks::TasksSpec;

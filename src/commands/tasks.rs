@@ -6,11 +6,11 @@ use nalgebra::DMatrix;
 use num_traits::Zero;
 use serde::{Serialize, Serializer};
 
-use super::spec::{Opened, TasksSpec, check_output};
+use super::spec::{Opened, TasksSpec};
 use super::value::{Arith, Value};
 use crate::control::Control;
 use crate::error::{Error, ErrorKind, Result};
-use crate::files;
+use crate::files::{self, Writer};
 use crate::limits;
 use crate::number::{Enclosure, Field, Rational, Rigorous};
 use crate::task::Task;
@@ -102,9 +102,10 @@ impl Request {
     /// [`run`](Self::run) a task at a time: their number, and each solution when it is asked for.
     pub fn start(&self, control: &Control) -> Result<(usize, impl Iterator<Item = Result<Solution>>)> {
         limits::at_most(self.digits, limits::CERTIFIED_DIGITS, "digits", "use ⟦arith=exact⟧")?;
+        let writer = Writer::sparing(self.tasks.inputs());
+        let out = self.out.as_ref().map(|out| writer.named(out, &["json"])).transpose()?;
         let opened = self.tasks.open_without_queries::<Rational>(control)?;
-        if let Some(out) = &self.out {
-            check_output(out, self.tasks.inputs())?;
+        if let Some(out) = &out {
             files::write_tasks(out, opened.tasks(), self.keep_actions, control)?;
         }
         let count = opened.tasks().count();

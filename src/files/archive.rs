@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{Cursor, Read};
 
-use npyz::{DType, NpyFile, NpyHeader, Order};
+use npyz::{DType, NpyFile, NpyHeader, Order, TypeChar};
 use safetensors::{Dtype, SafeTensors};
 use zip::ZipArchive;
 
@@ -32,8 +32,21 @@ pub(super) struct Archive<'a> {
     names: Vec<String>,
     /// That of a safetensors file.
     metadata: BTreeMap<String, String>,
+    /// For each array that is tied to another and stored only once, the name of that other.
+    aliases: BTreeMap<String, String>,
     /// The bytes of the arrays that were unpacked so far.
     unpacked: Cell<u64>,
+}
+
+/// What a name stands for, as far as can be told without unpacking it.
+pub(super) enum Kind {
+    Numbers {
+        shape: Vec<usize>,
+        is_whole: bool,
+    },
+    Text,
+    /// It is missing, or cannot be read.
+    Other,
 }
 
 enum Store<'a> {
@@ -47,7 +60,7 @@ impl<'a> Archive<'a> {
     /// The one array of an `.npy` file gets the name `lone`.
     pub fn new(bytes: &'a [u8], format: Format, lone: &str) -> Result<Self> {
         let mut metadata = BTreeMap::<String, String>::new();
-        let (mut names, store): (Vec<String>, _) = match format {
+        let (names, store): (Vec<String>, _) = match format {
             Format::Npz => {
                 let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
                 let names =
@@ -62,21 +75,27 @@ impl<'a> Archive<'a> {
             }
             _ => (vec![lone.into()], Store::Npy(bytes)),
         };
-        // `save_model` stores tied tensors once, and maps their other names to that one in the metadata.
-        names.sort();
-        let is_stored = |name: &String| names.binary_search(name).is_ok();
-        metadata.retain(|key, _| !is_stored(key));
-        let aliases = Vec::from_iter(
-            metadata.iter().filter(|(_, name)| is_stored(name)).map(|(alias, _)| alias.clone()),
-        );
-        names.extend(aliases);
-        names.sort();
-        Ok(Self { store, names, metadata, unpacked: Cell::new(0) })
+        Ok(Self::of(store, names, metadata))
     }
 
     pub fn in_memory(arrays: &'a Arrays) -> Self {
-        let names = arrays.items.keys().cloned().collect();
-        Self { store: Store::Memory(arrays), names, metadata: BTreeMap::new(), unpacked: Cell::new(0) }
+        Self::of(Store::Memory(arrays), arrays.items.keys().cloned().collect(), BTreeMap::new())
+    }
+
+    /// A text that is the name of an array ties its own name to that array. This is how the metadata of
+    /// safetensors' `save_model` records tied tensors.
+    fn of(store: Store<'a>, mut names: Vec<String>, metadata: BTreeMap<String, String>) -> Self {
+        names.sort();
+        let mut archive = Self { store, names, metadata, aliases: BTreeMap::new(), unpacked: Cell::new(0) };
+        let alias = |name: &String| {
+            let target = archive.text(name).ok()??;
+            matches!(archive.kind(&target), Kind::Numbers { .. }).then(|| (name.clone(), target))
+        };
+        archive.aliases = archive.names.iter().chain(archive.metadata.keys()).filter_map(alias).collect();
+        archive.names.extend(archive.aliases.keys().cloned());
+        archive.names.sort();
+        archive.names.dedup();
+        archive
     }
 
     /// Starts the count of unpacked bytes afresh, once the arrays so far have been dropped.
@@ -86,7 +105,7 @@ impl<'a> Archive<'a> {
 
     /// The name under which the array `name` is stored.
     pub fn stored_as<'b>(&'b self, name: &'b str) -> &'b str {
-        self.metadata.get(name).map_or(name, String::as_str)
+        self.aliases.get(name).map_or(name, String::as_str)
     }
 
     pub fn names(&self) -> &[String] {
@@ -107,21 +126,57 @@ impl<'a> Archive<'a> {
         check_stamp(kind, Some(&format), version(self.array("version", Width::Any)?)?)
     }
 
+    pub fn kind(&self, name: &str) -> Kind {
+        let name = self.stored_as(name);
+        let numbers = |shape: &[usize], is_whole| Kind::Numbers { shape: shape.into(), is_whole };
+        match &self.store {
+            _ if !self.has(name) => Kind::Other,
+            Store::Safetensors(tensors) => safetensor(tensors, name, Width::Any)
+                .map_or(Kind::Other, |tensor| numbers(&tensor.shape, tensor.is_whole())),
+            Store::Memory(arrays) => match &arrays.items[name] {
+                Item::Numbers(tensor) => numbers(&tensor.shape, tensor.is_whole()),
+                Item::Text(_) => Kind::Text,
+                Item::Unreadable(_) => Kind::Other,
+            },
+            Store::Npz(_) | Store::Npy(_) => {
+                let kind = |header: NpyHeader, _: &mut dyn Read| {
+                    let DType::Plain(dtype) = header.dtype() else { return Ok(Kind::Other) };
+                    Ok(match dtype.type_char() {
+                        TypeChar::UnicodeStr | TypeChar::ByteStr => Kind::Text,
+                        letter => numbers(
+                            &shape_of(&header),
+                            matches!(letter, TypeChar::Int | TypeChar::Uint | TypeChar::Bool),
+                        ),
+                    })
+                };
+                self.npy(name, kind).unwrap_or(Kind::Other)
+            }
+        }
+    }
+
     pub fn array<T: Real>(&self, name: &str, width: Width) -> Result<Option<Array<T>>> {
-        let array = |tensor: Cow<'_, Tensor<'_>>| tensor.array(&[], width).map_err(|error| error.at(name));
-        self.tensor(name, width)?.map(array).transpose()
+        let Some(tensor) = self.tensor(name, width)? else { return Ok(None) };
+        let mut array = tensor.array(&[], width).map_err(|error| error.at(name))?;
+        if let Store::Memory(arrays) = self.store {
+            array.names = arrays.state_names.get(name).cloned().unwrap_or_default();
+        }
+        Ok(Some(array))
     }
 
     pub fn tensor(&self, name: &str, width: Width) -> Result<Option<Cow<'a, Tensor<'a>>>> {
+        let stored = self.stored_as(name);
         let tensor = || match &self.store {
-            Store::Safetensors(tensors) => safetensor(tensors, self.stored_as(name), width).map(Cow::Owned),
-            Store::Memory(arrays) => match &arrays.items[name] {
+            Store::Safetensors(tensors) => safetensor(tensors, stored, width).map(Cow::Owned),
+            Store::Memory(arrays) => match &arrays.items[stored] {
                 Item::Numbers(tensor) => {
-                    width.check_last(&tensor.shape).map(|()| Cow::Borrowed(tensor as &Tensor<'a>))
+                    width.check_shape(&tensor.shape).map(|()| Cow::Borrowed(tensor as &Tensor<'a>))
                 }
-                Item::Text(_) => Err(unreadable("text")),
+                Item::Text(text) => {
+                    Tensor::written(Vec::new(), false, [Ok(text.clone())].into_iter()).map(Cow::Owned)
+                }
+                Item::Unreadable(error) => Err(error.clone()),
             },
-            _ => self.npy(name, |header, data| npy_tensor(&header, data, width)).map(Cow::Owned),
+            _ => self.npy(stored, |header, data| self.npy_tensor(header, data, width)).map(Cow::Owned),
         };
         self.has(name).then(tensor).transpose().map_err(|error| error.at(name))
     }
@@ -129,6 +184,7 @@ impl<'a> Archive<'a> {
     /// The array `name` if it is one string, or that entry of the metadata.
     pub fn text(&self, name: &str) -> Result<Option<String>> {
         match self.store {
+            _ if self.aliases.contains_key(name) => return Ok(None),
             Store::Safetensors(_) if !self.has(name) => return Ok(self.metadata.get(name).cloned()),
             Store::Safetensors(_) => return Ok(None),
             _ if !self.has(name) => return Ok(None),
@@ -156,10 +212,7 @@ impl<'a> Archive<'a> {
         let mut data: Box<dyn Read> = match &self.store {
             Store::Npz(shared) => {
                 zip = shared.clone();
-                let member = zip.by_name(&format!("{name}.npy")).map_err(damaged)?;
-                self.unpacked.set(self.unpacked.get().saturating_add(member.size()));
-                disk::check_size(self.unpacked.get(), "decompressed bytes")?;
-                Box::new(member)
+                Box::new(zip.by_name(&format!("{name}.npy")).map_err(damaged)?)
             }
             Store::Npy(bytes) => Box::new(*bytes),
             Store::Safetensors(_) | Store::Memory(_) => unreachable!("only NumPy's files have its headers"),
@@ -174,27 +227,34 @@ impl<'a> Archive<'a> {
         let header = NpyHeader::from_reader(start.chain(&mut data)).map_err(damaged)?;
         read(header, &mut data)
     }
+
+    fn npy_tensor(&self, header: NpyHeader, data: &mut dyn Read, width: Width) -> Result<Tensor<'a>> {
+        let DType::Plain(kind) = header.dtype() else { return Err(unreadable("records")) };
+        let (shape, fortran) = (shape_of(&header), header.order() == Order::Fortran);
+        let is_text = matches!(kind.type_char(), TypeChar::UnicodeStr | TypeChar::ByteStr);
+        let machine = (!is_text).then(|| Machine::of(&kind)).transpose()?;
+        width.check_shape(&shape)?;
+        let expected = tensor::count(&shape).saturating_mul(kind.num_bytes().unwrap_or(usize::MAX));
+        self.unpacked.set(self.unpacked.get().saturating_add(expected as u64));
+        disk::check_size(self.unpacked.get(), "decompressed bytes")?;
+        // Asking for one byte more reaches the end, where the checksum is compared.
+        let mut bytes = Vec::with_capacity(expected + 1);
+        data.take(expected as u64 + 1).read_to_end(&mut bytes).map_err(damaged)?;
+        if bytes.len() != expected {
+            return Err(damaged("its data do not fit its shape"));
+        }
+        match machine {
+            Some(machine) => Ok(Tensor { shape, fortran, data: Data::Machine(machine, bytes.into()) }),
+            None => {
+                let texts = NpyFile::with_header(header, &bytes[..]).data::<String>().map_err(damaged)?;
+                Tensor::written(shape, fortran, texts.map(|text| text.map_err(damaged)))
+            }
+        }
+    }
 }
 
-fn npy_tensor<'a>(header: &NpyHeader, data: &mut dyn Read, width: Width) -> Result<Tensor<'a>> {
-    let DType::Plain(kind) = header.dtype() else { return Err(unreadable("records")) };
-    let machine = Machine::of(&kind)?;
-    let shape: Vec<usize> =
-        header.shape().iter().map(|&length| length.try_into().unwrap_or(usize::MAX)).collect();
-    width.check_last(&shape)?;
-    let expected = tensor::count(&shape).saturating_mul(machine.size);
-    disk::check_size(expected as u64, "decompressed bytes")?;
-    // Asking for one byte more reaches the end, where the checksum is compared.
-    let mut bytes = Vec::with_capacity(expected + 1);
-    data.take(expected as u64 + 1).read_to_end(&mut bytes).map_err(damaged)?;
-    if bytes.len() != expected {
-        return Err(damaged("its data do not fit its shape"));
-    }
-    Ok(Tensor {
-        shape,
-        fortran: header.order() == Order::Fortran,
-        data: Data::Machine(machine, bytes.into()),
-    })
+fn shape_of(header: &NpyHeader) -> Vec<usize> {
+    header.shape().iter().map(|&length| length.try_into().unwrap_or(usize::MAX)).collect()
 }
 
 fn safetensor<'a>(tensors: &SafeTensors<'a>, name: &str, width: Width) -> Result<Tensor<'a>> {
@@ -207,7 +267,7 @@ fn safetensor<'a>(tensors: &SafeTensors<'a>, name: &str, width: Width) -> Result
         Dtype::U8 | Dtype::U16 | Dtype::U32 | Dtype::U64 => Element::Unsigned,
         other => return Err(unreadable(format_args!("the dtype {other}"))),
     };
-    width.check_last(view.shape())?;
+    width.check_shape(view.shape())?;
     let machine = Machine { element, size: view.dtype().bitsize() / 8, big_endian: false };
     Ok(Tensor {
         shape: view.shape().into(),

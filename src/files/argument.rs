@@ -28,7 +28,7 @@ pub fn read_array(disk: &Disk, text: &str, width: Width, control: &Control) -> R
 }
 
 fn from_file(disk: &Disk, name: &str, width: Width, control: &Control) -> Result<Array<Rational>> {
-    let (format, bytes) = (Format::of(Path::new(name))?, disk.bytes(Path::new(name))?);
+    let (format, bytes) = Format::open(disk, Path::new(name))?;
     match format {
         Format::Json => json_array::read(&disk::text(&bytes), width),
         Format::Table => table::read(&disk::text(&bytes), width, name, control),

@@ -50,8 +50,12 @@ impl Width {
         }
     }
 
-    pub(super) fn check_last(self, shape: &[usize]) -> Result<()> {
-        shape.last().map_or(Ok(()), |&length| self.check(length))
+    pub(super) fn check_shape(self, shape: &[usize]) -> Result<()> {
+        match (self, shape) {
+            // The last axis of an MDP may count its actions, and then the other two count its states.
+            (Self::States | Self::Rewards, &[first, second, _]) if first == second => self.check(first),
+            _ => shape.last().map_or(Ok(()), |&length| self.check(length)),
+        }
     }
 
     pub(super) fn check(self, length: usize) -> Result<()> {
@@ -98,13 +102,9 @@ impl<T: Real> Array<T> {
     /// Appends the number that `parse` reads from `text`, or a reward of −∞.
     #[inline]
     pub(super) fn push(&mut self, text: &str, width: Width, parse: impl Fn(&str) -> Result<T>) -> Result<()> {
-        let is_minus_infinity = || {
-            let size = text.trim_matches(['"', ' ']).strip_prefix(['-', '−']);
-            size.is_some_and(|size| ["inf", "infinity", "∞"].contains(&&*size.to_lowercase()))
-        };
         match parse(text) {
             Ok(number) => self.entries.push(number),
-            Err(_) if width == Width::Rewards && is_minus_infinity() => self.push_forbidden(),
+            Err(_) if width == Width::Rewards && is_minus_infinity(text) => self.push_forbidden(),
             Err(error) => return Err(error),
         }
         Ok(())
@@ -210,6 +210,11 @@ impl<T: Scalar> Array<T> {
         matrices.reverse();
         matrices
     }
+}
+
+pub(super) fn is_minus_infinity(text: &str) -> bool {
+    let size = text.trim_matches(['"', ' ']).strip_prefix(['-', '−']);
+    size.is_some_and(|size| ["inf", "infinity", "∞"].contains(&&*size.to_lowercase()))
 }
 
 /// Reads a written number. A float refuses one that it would take for 0 or 1 by rounding alone:

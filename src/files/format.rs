@@ -1,18 +1,24 @@
-//! The format of a file, which its extension alone decides.
+//! The format of a file, which its extension decides.
 
 use std::path::Path;
+use std::sync::Arc;
 
+use super::disk::{self, Disk};
 use super::foreign;
 use crate::error::{Error, Result};
 
-/// Anything with no known extension is JSON.
+/// What a file in any other format is told.
+const KNOWN: &str = "its extension is not that of a format that is read, and it is not JSON. These are read: \
+    .json, .npz, .npy, .safetensors, .csv, .tsv and .txt, and the .tra, .srew, .trew and .rew of PRISM and Storm. \
+    Rename the file if it is one of them, or else save its arrays with numpy.savez";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Format {
     Json,
     Npz,
     Npy,
     Safetensors,
-    /// CSV or TSV.
+    /// CSV, TSV, or the text of `numpy.savetxt`.
     Table,
     /// The `.tra` of PRISM or Storm.
     Transitions,
@@ -23,9 +29,13 @@ pub(super) enum Format {
 }
 
 impl Format {
-    pub fn of(path: &Path) -> Result<Self> {
+    /// The format and the bytes of a file. JSON may have any name, as a pipe has.
+    pub fn open(disk: &Disk, path: &Path) -> Result<(Self, Arc<Vec<u8>>)> {
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-        Ok(match extension.as_str() {
+        foreign::refusal(path, &extension).map_or(Ok(()), Err)?;
+        let bytes = disk.bytes(path)?;
+        let format = match extension.as_str() {
+            "json" => Self::Json,
             "npz" => Self::Npz,
             "npy" => Self::Npy,
             "safetensors" => Self::Safetensors,
@@ -33,18 +43,23 @@ impl Format {
             "tra" => Self::Transitions,
             "srew" | "trew" => Self::Rewards { has_counts: true },
             "rew" => Self::Rewards { has_counts: false },
-            other => return foreign::refusal(path, other).map_or(Ok(Self::Json), Err),
-        })
+            _ if bytes.is_empty() || disk::text(&bytes).trim_start().starts_with(['{', '[']) => Self::Json,
+            "txt" => Self::Table,
+            _ => return Err(Error::input(KNOWN)),
+        };
+        Ok((format, bytes))
     }
 }
 
-/// Whether matrices written to `path` are `.npz` and not JSON. Any other format is refused.
+/// The extensions under which matrices are written.
+pub const MATRIX_EXTENSIONS: &[&str] = &["json", "npz"];
+
+/// Whether matrices written to `path` are `.npz` and not JSON.
+pub fn has_npz_name(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
+}
+
+/// Its callers are moving to [`has_npz_name`].
 pub fn is_npz(path: &Path) -> Result<bool> {
-    match Format::of(path) {
-        Ok(Format::Json) => Ok(false),
-        Ok(Format::Npz) => Ok(true),
-        _ => {
-            Err(Error::input("that format is not written; end the name in .json or .npz").at(path.display()))
-        }
-    }
+    Ok(has_npz_name(path))
 }

@@ -1,24 +1,20 @@
 //! JSON that a person can read, and that reads back exactly.
 
-use std::path::Path;
-
 use nalgebra::{DMatrix, Scalar};
 use serde_json::Value;
 
-use super::disk::{self, write_atomic};
+use super::disk;
 use super::json_syntax::check_count;
 use crate::error::Result;
 use crate::limits;
 use crate::number::Rational;
 
-/// Writes a file that is meant to be read again, unless the reader's limits would refuse it.
-pub(super) fn write_input(path: &Path, text: &str) -> Result<()> {
+/// Refuses the text of a file that the reader's limits would not let it read again.
+pub(super) fn check_readable(text: &str) -> Result<()> {
     let longest = text.split(['"', ',', '\n']).map(str::len).max().unwrap_or(0);
     limits::at_most(longest, limits::NUMBER_DIGITS, "characters in a number", "round it")
         .and(disk::check_size(text.len() as u64, "bytes in a file"))
         .and(check_count(text))
-        .map_err(|error| error.at(path.display()))?;
-    write_atomic(path, text.as_bytes())
 }
 
 /// A small whole number as itself, and any other as a string that holds its fraction.
@@ -57,4 +53,20 @@ pub(super) fn indented(value: &Value, level: usize) -> String {
         }
         other => other.to_string(),
     }
+}
+
+/// The name, as an option, and the text of each field of `options` that is neither unset nor off.
+pub(crate) fn given_fields(options: &impl serde::Serialize) -> Vec<(String, String)> {
+    let Ok(Value::Object(fields)) = serde_json::to_value(options) else { return Vec::new() };
+    let words = |(name, value): (String, Value)| {
+        let values = match value {
+            Value::Null | Value::Bool(false) => Vec::new(),
+            Value::Array(values) => values,
+            value => vec![value],
+        };
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
+        (!values.is_empty())
+            .then(|| (name.replace('_', "-"), Vec::from_iter(values.iter().map(text)).join(" + ")))
+    };
+    fields.into_iter().filter_map(words).collect()
 }

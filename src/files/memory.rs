@@ -23,17 +23,32 @@ use crate::number::Rational;
 #[derive(Clone, Debug, Default)]
 pub struct Arrays {
     pub(super) items: BTreeMap<String, Item>,
+    /// The names that an array gives to its states, as a labelled table does.
+    pub(super) state_names: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Item {
     Numbers(Tensor<'static>),
     Text(String),
+    /// Something that is neither, and why.
+    Unreadable(Error),
 }
 
 impl Arrays {
     /// Adds an array of exact numbers.
     pub fn insert_exact(&mut self, name: &str, shape: &[usize], entries: Vec<Rational>) -> Result<()> {
+        self.insert_extended(name, shape, entries.into_iter().map(Some).collect())
+    }
+
+    /// Adds an array of exact numbers in which `None` stands for a reward of −∞.
+    #[doc(hidden)]
+    pub fn insert_extended(
+        &mut self,
+        name: &str,
+        shape: &[usize],
+        entries: Vec<Option<Rational>>,
+    ) -> Result<()> {
         self.insert(name, shape, (entries.len(), 1), Data::Exact(entries))
     }
 
@@ -50,9 +65,22 @@ impl Arrays {
         self.insert(name, shape, (bytes.len(), machine.size), Data::Machine(machine, bytes.into()))
     }
 
-    /// Adds a word, such as `uniform` for `query` or `policy`.
+    /// Adds a text: a word such as `uniform`, a number such as `9/10`, or the name of another array, to
+    /// which this one is then tied.
     pub fn insert_text(&mut self, name: &str, text: impl Into<String>) {
         self.items.insert(name.into(), Item::Text(text.into()));
+    }
+
+    /// Adds something that could not be made into an array. `why` is the error if it turns out to be needed.
+    #[doc(hidden)]
+    pub fn insert_unreadable(&mut self, name: &str, why: String) {
+        self.items.insert(name.into(), Item::Unreadable(Error::input(why)));
+    }
+
+    /// Records the names that the array `name` gives to the states, to be compared with those of the others.
+    #[doc(hidden)]
+    pub fn name_states(&mut self, name: &str, states: Vec<String>) {
+        self.state_names.insert(name.into(), states);
     }
 
     /// `data` is `length` long, of which each entry takes `each`.

@@ -28,14 +28,16 @@ mod writer;
 pub(crate) use argument::read_array;
 pub(crate) use array::Width;
 pub(crate) use disk::{Disk, check_writable, read_text, write_atomic};
-pub(crate) use format::is_npz;
+pub(crate) use format::{MATRIX_EXTENSIONS, has_npz_name, is_npz};
 pub(crate) use json_out::json_text;
 pub use memory::Arrays;
+pub use params::{EqualLayers, ParamsOptions, Trained, read_params, write_params};
+#[allow(unused_imports)]
 pub(crate) use params::{
-    Selection, Snapshots, Store, companions, params_file, params_from_json, params_to_json, stamp_update,
-    write_float_params, write_npz, write_snapshots,
+    Snapshots, Store, companions, matrices_npz, params_file, params_from_json, params_to_json,
+    save_float_params, save_params, save_snapshots, stamp_update, write_float_params, write_npz,
+    write_snapshots,
 };
-pub use params::{read_params, write_params};
 pub(crate) use stamp::{check_stamp, stamp, stamp_as};
 pub use tasks::{Axes, read_tasks};
 pub(crate) use tasks::{

@@ -1,14 +1,12 @@
 //! An `.npz` file that `numpy.load` opens without pickles.
 
 use std::io::{self, Cursor, Write};
-use std::path::Path;
 
 use npyz::{AutoSerialize, DType, Serialize, WriteOptions, WriterBuilder};
 use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::disk::write_atomic;
 use crate::error::{Error, Result};
 
 /// Each array's name and its `.npy` bytes.
@@ -41,7 +39,7 @@ impl Npz {
         self.0.push((name.into(), npy(V::default_dtype(), shape, entries)));
     }
 
-    pub fn write(self, path: &Path) -> Result<()> {
+    pub fn into_bytes(self) -> Result<Vec<u8>> {
         let pack = || -> io::Result<Vec<u8>> {
             let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
             for (name, bytes) in self.0 {
@@ -51,7 +49,7 @@ impl Npz {
             }
             Ok(zip.finish()?.into_inner())
         };
-        write_atomic(path, &pack().map_err(|error| Error::input(format!("{}: {error}", path.display())))?)
+        pack().map_err(|error| Error::input(error.to_string()))
     }
 }
 

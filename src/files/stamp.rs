@@ -5,23 +5,27 @@ use serde_json::{Value, json};
 use super::array::Array;
 use crate::error::{Error, Result};
 
-/// The newest version of a kind of file that this release reads.
+/// The version of a kind of file that this release writes. It reads that one and every earlier one.
 fn newest(kind: &str) -> u64 {
-    if ["params", "tasks", "update", "witness", "run"].contains(&kind) { 2 } else { 1 }
+    match kind {
+        "params" | "tasks" | "witness" => 3,
+        "update" | "run" | "equilibrium" => 2,
+        _ => 1,
+    }
 }
 
-/// The object `body`, with `"format": "ictd-<kind>"` and version 1 in front.
+/// The object `body`, with `"format": "ictd-<kind>"` and the newest version in front.
 pub fn stamp(kind: &str, body: Value) -> Value {
-    stamp_as(kind, 1, body)
-}
-
-/// [`stamp`] with the oldest `version` that can hold the content.
-pub fn stamp_as(kind: &str, version: u64, body: Value) -> Value {
-    let mut stamped = json!({ "format": format!("ictd-{kind}"), "version": version });
+    let mut stamped = json!({ "format": format!("ictd-{kind}"), "version": newest(kind) });
     if let (Some(stamped), Value::Object(body)) = (stamped.as_object_mut(), body) {
         stamped.extend(body);
     }
     stamped
+}
+
+/// [`stamp`]. Its callers are moving to that.
+pub fn stamp_as(kind: &str, _: u64, body: Value) -> Value {
+    stamp(kind, body)
 }
 
 /// Refuses another kind of file, or a newer version. A file that a person typed needs no stamp.

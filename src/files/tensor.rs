@@ -6,7 +6,7 @@ use std::fmt::Display;
 use half::{bf16, f16};
 use npyz::{Endianness, TypeChar, TypeStr};
 
-use super::array::{Array, Width, check_held, position};
+use super::array::{Array, Width, check_held, is_minus_infinity, position};
 use crate::error::{Error, Result};
 use crate::number::{Rational, Real};
 
@@ -42,7 +42,8 @@ pub(super) struct Tensor<'a> {
 #[derive(Clone, Debug)]
 pub(super) enum Data<'a> {
     Machine(Machine, Cow<'a, [u8]>),
-    Exact(Vec<Rational>),
+    /// `None` is −∞.
+    Exact(Vec<Option<Rational>>),
 }
 
 impl Machine {
@@ -102,6 +103,36 @@ impl Machine {
 }
 
 impl Tensor<'_> {
+    /// An array of texts that are numbers, such as `1/3`.
+    pub fn written(
+        shape: Vec<usize>,
+        fortran: bool,
+        texts: impl Iterator<Item = Result<String>>,
+    ) -> Result<Self> {
+        check_held(count(&shape))?;
+        let number = |text: String| (!is_minus_infinity(&text)).then(|| Rational::parse(&text)).transpose();
+        let entries = texts.map(|text| number(text?)).collect::<Result<_>>()?;
+        Ok(Self { shape, fortran, data: Data::Exact(entries) })
+    }
+
+    /// Whether it holds only whole numbers by its type, as a count does and a weight does not.
+    pub fn is_whole(&self) -> bool {
+        match &self.data {
+            Data::Machine(machine, _) => !matches!(machine.element, Element::Float | Element::Bfloat),
+            Data::Exact(entries) => {
+                entries.iter().flatten().all(|entry| entry.nearest_float().fract() == 0.0)
+            }
+        }
+    }
+
+    /// Bytes that two arrays share if one is a copy of the other.
+    pub fn content(&self) -> Cow<'_, [u8]> {
+        match &self.data {
+            Data::Machine(_, bytes) => Cow::Borrowed(bytes),
+            Data::Exact(entries) => format!("{entries:?}").into_bytes().into(),
+        }
+    }
+
     /// The part whose first indices are `leading`: all of it if there are none.
     pub fn array<T: Real>(&self, leading: &[usize], width: Width) -> Result<Array<T>> {
         let shape = self.shape[leading.len()..].to_vec();
@@ -116,7 +147,9 @@ impl Tensor<'_> {
                 Data::Machine(machine, bytes) => {
                     machine.number(&bytes[offset * machine.size..][..machine.size])
                 }
-                Data::Exact(entries) => Ok(T::from_rational(&entries[offset])),
+                Data::Exact(entries) => {
+                    entries[offset].as_ref().map(T::from_rational).ok_or(f64::NEG_INFINITY)
+                }
             };
             match number {
                 Ok(number) => array.entries.push(number),

@@ -11,6 +11,7 @@ mod models;
 mod neu;
 mod options;
 mod ordinary;
+mod stored;
 mod tables;
 mod tasks;
 mod written;

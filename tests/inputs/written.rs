@@ -1,70 +1,10 @@
-//! What the program writes. Every later release must still read `fixtures/stored/`.
+//! What the program writes.
 
-use std::collections::BTreeMap;
 use std::fs;
-use std::io::Read;
-use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::neu::ONE_STATE;
-use crate::{CHAIN, Folder, fixture};
-
-#[test]
-fn stored_parameters_open() {
-    let folder = Folder::new();
-    for (file, construction) in [
-        ("params-v1.json", "td:d=1,step=1/3"),
-        ("params-lambda-v1.json", "td-lambda:d=1,lambda=1/3"),
-        ("params-v1.npz", "td:step=1/2,scale=2,per-layer -C 1,1/2;0,1 --depth 2"),
-    ] {
-        assert_eq!(
-            folder.json(&format!("construct @stored/{file}")),
-            folder.json(&format!("construct {construction}"))
-        );
-    }
-}
-
-#[test]
-fn stored_tasks_open() {
-    let tasks = Folder::new().all("tasks @stored/tasks-v1.json --json");
-    let stored: Value = serde_json::from_slice(&fs::read(fixture("stored/tasks-v1.json")).unwrap()).unwrap();
-    assert_eq!(tasks.iter().map(|shown| shown["task"].clone()).collect::<Value>(), stored["tasks"]);
-}
-
-/// The bytes of each array of an `.npz` file.
-fn arrays(path: PathBuf) -> BTreeMap<String, Vec<u8>> {
-    let mut zip = zip::ZipArchive::new(fs::File::open(path).unwrap()).unwrap();
-    let count = zip.len();
-    let array = |index: usize| {
-        let (mut member, mut bytes) = (zip.by_index(index).unwrap(), Vec::new());
-        member.read_to_end(&mut bytes).unwrap();
-        (member.name().unwrap().to_string(), bytes)
-    };
-    (0..count).map(array).collect()
-}
-
-#[test]
-fn results_still_hold_all_that_was_stored() {
-    let (folder, stored) = (Folder::with("t.json", ONE_STATE), |name: &str| fixture("stored").join(name));
-    for flags in [
-        "1,2 --csv curve-v1.csv",
-        "1 --arith exact --update update-v1.json",
-        "1 --arith exact --update update-v1.npz",
-    ] {
-        folder.succeeds(&format!("neu --params td --tasks t.json --depth {flags}"));
-    }
-    let texts = |name: &str| [folder.read(name), fs::read_to_string(stored(name)).unwrap()];
-    let [new, old] = texts("curve-v1.csv");
-    assert_eq!(new.lines().count(), old.lines().count());
-    assert!(new.lines().zip(old.lines()).all(|(new, old)| new.starts_with(&format!("{old},"))), "{new}");
-    let [new, old] = texts("update-v1.json").map(|text| serde_json::from_str::<Value>(&text).unwrap());
-    old.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(new[key], *value, "{key}"));
-    let [new, old] = [folder.path("update-v1.npz"), stored("update-v1.npz")].map(arrays);
-    old.iter().for_each(|(name, bytes)| assert_eq!(new[name], *bytes, "{name}"));
-    folder.refuses("construct update-v1.npz", &["`ictd-update`"]);
-    folder.refuses("construct update-v1.json", &["`ictd-update`"]);
-}
+use crate::{CHAIN, Folder};
 
 #[test]
 fn written_files_give_the_results_of_their_specs() {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::files::{Arrays, Disk, Selection, Snapshots, Store};
-use crate::model::{Activation, Construction, Params, Theta};
-use crate::number::Real;
+use crate::files::{Arrays, Disk, ParamsOptions, Snapshots, Store, Trained};
+use crate::model::{Construction, Params, Theta};
+use crate::number::{Rational, Real};
 use crate::task::Task;
 
 /// Parameters: a construction such as `td:step=1/2`, a file, or values in memory.
@@ -17,12 +17,26 @@ use crate::task::Task;
 pub struct ParamsSpec {
     source: Source,
     disk: Disk,
-    /// The snapshot of a training log, from 0 or back from −1. The last by default.
-    pub snapshot: Option<isize>,
-    /// What comes before `P` and `Q` in the names of a checkpoint's arrays, with `N` for the layer.
-    pub prefix: Option<String>,
-    /// The activation of every head, in place of the parameters' own.
-    pub activation: Option<Activation>,
+    /// How a file is read.
+    pub options: ParamsOptions,
+}
+
+/// The parameters that a spec names, with what their file says about them.
+pub(crate) struct OpenedParams<T = Rational> {
+    pub theta: Theta<T>,
+    /// The depth and the context to use where a request gives none.
+    pub trained: Trained,
+    /// The half-width of the box, if the parameters are the centre of one in a certificate.
+    pub radius: Option<Rational>,
+}
+
+/// To be deleted once every caller says `spec.options`.
+impl std::ops::Deref for ParamsSpec {
+    type Target = ParamsOptions;
+
+    fn deref(&self) -> &ParamsOptions {
+        &self.options
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -39,12 +53,17 @@ impl ParamsSpec {
     }
 
     fn of(source: Source) -> Self {
-        Self { source, disk: Disk::default(), snapshot: None, prefix: None, activation: None }
+        Self { source, disk: Disk::default(), options: ParamsOptions::default() }
     }
 
     /// The text that it was made from, if any.
     pub fn text(&self) -> Option<&str> {
         if let Source::Text(text) = &self.source { Some(text) } else { None }
+    }
+
+    /// The values that may name files, which the same command must not write to.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &str> {
+        self.text().into_iter()
     }
 
     /// The matrices for `depth` layers on `task`, from which a construction takes its size and its γ.
@@ -59,26 +78,28 @@ impl ParamsSpec {
 
     /// Itself, less the options that were given for several θ at once and do not apply to this one.
     pub(crate) fn without_idle_options(self) -> Self {
-        if self.is_stored() { self } else { Self { snapshot: None, prefix: None, ..self } }
+        if self.is_stored() { self } else { Self { options: self.options.for_a_construction(), ..self } }
     }
 
     /// The parameters. `control` is told what a file was taken for.
     pub(crate) fn read(&self, control: &Control) -> Result<Theta> {
-        Ok(self.read_as(control)?.0)
+        Ok(self.open(control)?.theta)
     }
 
-    /// [`read`](Self::read) straight into `T`. With it comes the depth to use if none is given: that
-    /// of per-layer parameters, or that at which a file says its looped ones ran.
+    /// Its callers are moving to [`open`](Self::open).
     pub(crate) fn read_as<T: Real>(&self, control: &Control) -> Result<(Theta<T>, Option<usize>)> {
+        self.open(control).map(|opened| (opened.theta, opened.trained.depth))
+    }
+
+    /// [`read`](Self::read) straight into `T`, with the setting that the parameters were trained in.
+    pub(crate) fn open<T: Real>(&self, control: &Control) -> Result<OpenedParams<T>> {
         if let Some(store) = self.store()? {
-            return store
-                .read(&self.selection(), control)
-                .map(|(params, depth)| (Theta::Given(params), depth));
+            let (params, facts) = store.read(&self.options, control)?;
+            let trained = Trained { depth: params.depth().or(facts.trained.depth), ..facts.trained };
+            return Ok(OpenedParams { theta: Theta::Given(params), trained, radius: facts.radius });
         }
-        if self.snapshot.is_some() || self.prefix.is_some() {
-            return Err(Error::input(format!(
-                "⟦snapshot⟧ and ⟦prefix⟧ are for files, and `{self}` is not one"
-            )));
+        if let Some((name, _)) = self.options.words().iter().find(|(name, _)| name != "activation") {
+            return Err(Error::input(format!("⟦{name}⟧ is for files, and `{self}` is not one")));
         }
         let theta = match &self.source {
             Source::Given(given) => match &**given {
@@ -87,13 +108,14 @@ impl ParamsSpec {
             },
             _ => Theta::Named(self.to_string().parse()?),
         };
-        let depth = theta.depth();
-        Ok((self.activation.into_iter().fold(theta, Theta::with_activation), depth))
+        let trained = Trained { depth: theta.depth(), ..Trained::default() };
+        let theta = self.options.activation.into_iter().fold(theta, Theta::with_activation);
+        Ok(OpenedParams { theta, trained, radius: None })
     }
 
     /// Every snapshot, if this is a training log.
     pub(crate) fn snapshots<T: Real>(&self) -> Result<Option<Snapshots<T>>> {
-        self.store()?.map_or(Ok(None), |store| store.snapshots(&self.selection()))
+        self.store()?.map_or(Ok(None), |store| store.snapshots(&self.options))
     }
 
     fn store(&self) -> Result<Option<Store<'_>>> {
@@ -103,10 +125,6 @@ impl ParamsSpec {
             Source::Arrays(arrays) => Some(Store::Memory(arrays)),
             Source::Given(_) => None,
         })
-    }
-
-    fn selection(&self) -> Selection {
-        Selection { snapshot: self.snapshot, prefix: self.prefix.clone(), activation: self.activation }
     }
 }
 

@@ -1,13 +1,17 @@
 //! The parameters among the arrays of a checkpoint or a training log.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
 
 use nalgebra::DMatrix;
 
 use super::matrices::{self, assemble};
-use super::model;
-use super::names::{self, Name, holds, listed};
+use super::names::{self, Name, holds};
+use super::options::{EqualLayers, ParamsOptions};
+use super::read::Facts;
+use super::trained::{self, Trained};
+use super::{model, unused};
 use crate::error::{Error, Result};
 use crate::files::archive::Archive;
 use crate::files::array::{Array, Shape, Width, check_held};
@@ -16,11 +20,8 @@ use crate::limits;
 use crate::model::{Model, Params};
 use crate::number::Real;
 
-/// The names of ignored arrays that are listed.
-const LISTED: usize = 4;
-
-/// The arrays that describe P and Q.
-const DESCRIPTIONS: [&str; 5] = ["format", "version", "activation", "xs", model::ARRAY];
+/// The name of a P and its Q, with the two arrays.
+type Pair<'a> = (Name<'a>, [Cow<'a, Tensor<'a>>; 2]);
 
 /// The chosen arrays, unpacked but with their numbers still unread.
 pub(super) struct Checkpoint<'a> {
@@ -28,21 +29,23 @@ pub(super) struct Checkpoint<'a> {
     /// The model, if the file says what it is.
     pub model: Option<Model>,
     /// P and Q of each named layer, or the one pair that holds all layers.
-    pairs: Vec<(Name<'a>, [Cow<'a, Tensor<'a>>; 2])>,
-    /// Whether each pair is one layer.
-    is_layered: bool,
-    /// The number of named layers, if all of them are one stored pair.
-    pub tied: Option<usize>,
-    /// Whether only some of the matrices are one stored array.
-    pub is_partly_tied: bool,
-    /// Words for the other arrays, if there are any.
-    pub ignored: Option<String>,
+    pairs: Vec<Pair<'a>>,
+    /// Whether the names number the layers, so that each pair is one layer.
+    is_numbered: bool,
+    /// Whether all of those layers are tied to one, which is then the only pair.
+    is_looped: bool,
+    /// The ties, if only some matrices have them.
+    ties: Option<model::Ties>,
 }
 
 impl<'a> Checkpoint<'a> {
-    pub fn open(archive: &'a Archive<'a>, prefix: Option<&str>) -> Result<Self> {
+    pub fn open(archive: &'a Archive<'a>, options: &ParamsOptions, facts: &mut Facts) -> Result<Self> {
         archive.check_stamp("params")?;
-        let (model, chosen) = (stated_model(archive)?, names::choose(archive, prefix)?);
+        let (model, chosen) =
+            (model::from_archive(archive)?, names::choose(archive, options.prefix.as_deref())?);
+        if let Some(text) = archive.text(trained::KEY)? {
+            facts.trained = Trained::from_text(&text)?;
+        }
         let is_numbered = !chosen.contains_key(&None);
         if let Some((index, _)) =
             chosen.keys().enumerate().find(|(index, layer)| is_numbered && **layer != Some(*index))
@@ -52,35 +55,30 @@ impl<'a> Checkpoint<'a> {
                 holds(archive)
             )));
         }
-        let distinct = chosen.values().map(|name| name.stored(archive)).collect::<BTreeSet<_>>().len();
-        let tied = (distinct == 1 && chosen.len() > 1).then_some(chosen.len());
         let width = model.as_ref().map_or(Width::Embedding, matrices::width);
-        let mut pairs = Vec::new();
-        for &name in chosen.values().take(if tied.is_some() { 1 } else { usize::MAX }) {
-            pairs.push((
-                name,
-                [matrices_of(archive, name, 'P', width)?, matrices_of(archive, name, 'Q', width)?],
-            ));
-        }
+        let pair = |&name: &Name<'a>| {
+            Ok((name, [matrices_of(archive, name, 'P', width)?, matrices_of(archive, name, 'Q', width)?]))
+        };
+        let mut pairs: Vec<Pair<'a>> = chosen.values().map(pair).collect::<Result<_>>()?;
 
-        let arrays: BTreeSet<_> = chosen.values().flat_map(|name| name.stored(archive)).collect();
-        let is_partly_tied = tied.is_none() && arrays.len() < 2 * chosen.len();
         let biases = chosen.values().flat_map(|name| ['P', 'Q'].map(|letter| name.bias(letter))).flatten();
-        let used: BTreeSet<String> =
-            arrays.into_iter().chain(biases).chain(DESCRIPTIONS.map(Into::into)).collect();
-        let ignored: Vec<_> =
-            archive.names().iter().filter(|name| !used.contains(archive.stored_as(name))).collect();
-        let ignored =
-            (!ignored.is_empty()).then(|| format!("ignored {}", listed(ignored.into_iter(), LISTED)));
-        Ok(Self {
-            archive,
-            model,
-            pairs,
-            is_layered: is_numbered && tied.is_none(),
-            tied,
-            is_partly_tied,
-            ignored,
-        })
+        let used = chosen.values().flat_map(|name| name.stored(archive)).chain(biases).collect();
+        let ignored = unused::check(archive, &used, options)?;
+
+        let ties = ties(archive, &pairs, options.equal_layers)?;
+        let is_looped = pairs.len() > 1 && ties.iter().flatten().all(|first| *first == 0);
+        let mut ties = Some(ties).filter(|ties| ties.iter().any(|own| !own.iter().copied().eq(0..own.len())));
+        if is_looped {
+            facts.remarks.push(format!("the file ties {} layers to it", pairs.len()));
+            (facts.trained.depth, ties) = (Some(pairs.len()), None);
+            pairs.truncate(1);
+        } else if ties.is_some() {
+            facts.remarks.push("some of them are tied".into());
+        } else if let Some(text) = archive.text(model::TIED)? {
+            ties = Some(model::ties_from_text(&text)?);
+        }
+        facts.remarks.extend(ignored);
+        Ok(Self { archive, model, pairs, is_numbered, is_looped, ties })
     }
 
     /// The shape of the first P.
@@ -112,6 +110,13 @@ impl<'a> Checkpoint<'a> {
             return chosen
                 .map_or(Ok(None), |_| Err(Error::input("it has no snapshots; leave out ⟦snapshot⟧")));
         };
+        if chosen.is_none() && self.steps().is_none() {
+            return Err(Error::input(format!(
+                "P is {}, and nothing says what its axes count. If the first counts the snapshots of a training log, give ⟦snapshot=-1⟧ for the last. If it counts layers, save them as L×D×D, and for several heads state the model in `{}`",
+                Shape(self.shape()),
+                model::ARRAY
+            )));
+        }
         let wanted = chosen.unwrap_or(-1);
         let index = if wanted < 0 { count.checked_add_signed(wanted) } else { Some(wanted as usize) };
         let index = index.filter(|index| *index < count).ok_or_else(|| {
@@ -119,18 +124,8 @@ impl<'a> Checkpoint<'a> {
                 "there is no snapshot {wanted}; it has {count}, counted from 0 or back from -1"
             ))
         })?;
-        let mut words = format!("snapshot {index} of 0 to {}", count - 1);
-        if chosen.is_none() {
-            words += " (⟦snapshot⟧ picks another";
-            if self.steps().is_none() {
-                let shape = Shape(self.shape());
-                words += &format!(
-                    "; {shape} is taken for a training log: if its first axis counts layers, save them as L×D×D"
-                );
-            }
-            words += ")";
-        }
-        Ok(Some((index, words)))
+        let hint = if chosen.is_none() { " (⟦snapshot⟧ picks another)" } else { "" };
+        Ok(Some((index, format!("snapshot {index} of 0 to {}{hint}", count - 1))))
     }
 
     /// θ at the `snapshot`, which a log needs and no other file has.
@@ -148,17 +143,17 @@ impl<'a> Checkpoint<'a> {
                     .flat_map(|layer| [&mut layer.p, &mut layer.q])
                     .for_each(DMatrix::transpose_mut);
             }
-            if params.depth().is_some() && (self.is_layered || self.tied.is_some()) {
+            if params.depth().is_some() && self.is_numbered {
                 return Err(
                     Error::input("it has several layers of its own; give one D×D matrix").at(name.of('P'))
                 );
             }
-            if !self.is_layered {
-                return Ok(params);
+            if !self.is_numbered || self.is_looped {
+                return model::tie(params, self.ties.clone());
             }
             layers.append(&mut params.layers);
         }
-        Params::of_model(model, layers, false)
+        model::tie(Params::of_model(model, layers, false)?, self.ties.clone())
     }
 
     fn array<T: Real>(&self, tensor: &Tensor<'_>, snapshot: Option<usize>) -> Result<Array<T>> {
@@ -181,13 +176,43 @@ impl<'a> Checkpoint<'a> {
     }
 }
 
-fn stated_model(archive: &Archive<'_>) -> Result<Option<Model>> {
-    if let Some(text) = archive.text(model::ARRAY)? {
-        return model::from_text(&text).map(Some).map_err(|error| error.at(model::ARRAY));
+/// Which layers share a matrix. Saving often turns tied layers into equal copies, so `equal` must say what those are.
+fn ties(archive: &Archive<'_>, pairs: &[Pair<'_>], equal: Option<EqualLayers>) -> Result<model::Ties> {
+    let stored: Vec<[String; 2]> = pairs.iter().map(|(name, _)| name.stored(archive)).collect();
+    let all_p: BTreeSet<&String> = stored.iter().map(|[p, _]| p).collect();
+    if let Some([_, q]) = stored.iter().find(|[_, q]| all_p.contains(q)) {
+        return Err(Error::input(format!(
+            "`{q}` serves as both a P and a Q, but each has an update of its own here; give each a copy, or give the module to `ictd.Network` in the Python package"
+        )));
     }
-    let activation =
-        archive.text("activation")?.map(|name| model::activation_in_python(&name)).transpose()?;
-    Ok(activation.map(|activation| Model::standard().with_activation(activation)))
+    let mut ties = [0, 1].map(|part| first_equals(stored.iter().map(|names| &names[part])));
+    let twins = first_equals(pairs.iter().map(|(_, [p, q])| (p.content(), q.content())));
+    for (layer, first) in twins.into_iter().enumerate() {
+        if ties.iter().all(|own| own[layer] == own[first]) {
+            continue;
+        }
+        match equal {
+            Some(EqualLayers::Tied) => {
+                for own in &mut ties {
+                    let (kept, merged) = (own[first].min(own[layer]), own[first].max(own[layer]));
+                    own.iter_mut().filter(|tie| **tie == merged).for_each(|tie| *tie = kept);
+                }
+            }
+            Some(EqualLayers::Separate) => {}
+            None => {
+                return Err(Error::input(format!(
+                    "layers {first} and {layer} are equal, as tied layers are once they have been copied, and J depends on whether they are tied; give ⟦equal-layers=tied⟧ or ⟦equal-layers=separate⟧"
+                )));
+            }
+        }
+    }
+    Ok(ties)
+}
+
+/// For each item, the number of the first that equals it.
+fn first_equals<K: Hash + Eq>(items: impl Iterator<Item = K>) -> Vec<usize> {
+    let mut firsts = HashMap::new();
+    items.enumerate().map(|(index, item)| *firsts.entry(item).or_insert(index)).collect()
 }
 
 fn matrices_of<'a>(
@@ -202,10 +227,16 @@ fn matrices_of<'a>(
             .is_some_and(|bias| bias.entries.iter().any(|entry| *entry != 0.0))
     {
         return Err(Error::input(format!(
-            "`{bias}` is not 0, but P and Q have no bias here; train without one, or remove it to evaluate the weights alone"
+            "`{bias}` is not 0, but P and Q have no bias here; remove it to evaluate the weights alone, or give the module to `ictd.Network` in the Python package"
         )));
     }
     let name = name.of(letter);
-    let missing = || Error::input(format!("`{name}` is missing; give both P and Q{}", holds(archive)));
+    let missing = || {
+        Error::input(format!(
+            "`{name}` is missing; give both P and Q. {}{}",
+            unused::ANY_MODEL,
+            holds(archive)
+        ))
+    };
     archive.tensor(&name, width)?.ok_or_else(missing)
 }

@@ -5,9 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::model::activation_in_python;
+use super::read::Facts;
 use crate::error::{Error, Result};
+use crate::files::archive::Archive;
 use crate::files::disk::read_text;
-use crate::model::{Activation, Layout};
+use crate::model::{Activation, Layout, Model};
+use crate::task::Context;
 
 /// The settings of a run that bear on how its weights are evaluated.
 #[derive(Deserialize)]
@@ -15,14 +18,46 @@ pub(super) struct Run {
     #[serde(rename = "d")]
     dimension: usize,
     #[serde(rename = "n")]
-    pub length: usize,
+    length: usize,
     #[serde(rename = "l")]
-    pub depth: usize,
+    depth: usize,
     activation: Option<String>,
     linear: Option<bool>,
 }
 
 const NAME: &str = "params.json";
+
+/// Measures that only its logs hold.
+const MEASURES: [&str; 4] = ["alpha", "v_tf v_td msve", "implicit_weight_sim", "sensitivity cos sim"];
+
+/// The model of D×D matrices of this `size`, if they come from such a run. Its logs do not say what the
+/// attention was, so one is refused unless its settings lie beside it or an activation `is_chosen`.
+pub(super) fn model(
+    archive: &Archive<'_>,
+    path: Option<&Path>,
+    size: usize,
+    is_chosen: bool,
+    facts: &mut Facts,
+) -> Result<Option<Model>> {
+    let is_log = archive.has("xs");
+    let Some(run) = path.map(|path| Run::beside(path, size, is_log && !is_chosen)).transpose()?.flatten()
+    else {
+        if is_log && !is_chosen && MEASURES.iter().any(|name| archive.has(name)) {
+            return Err(Error::input(
+                "it is a log of InContextTD, which does not say whether the attention is linear; read it from beside the params.json of its run, or give ⟦activation⟧, where that code's softmax is `row-softmax`",
+            ));
+        }
+        return Ok(None);
+    };
+    facts.trained.depth.get_or_insert(run.depth);
+    facts.trained.context =
+        Some(format!("trajectory:{}", run.length).parse::<Context>().map_err(|error| error.at(NAME))?);
+    facts.remarks.push("the params.json beside it is that of a run of InContextTD".into());
+    match run.activation() {
+        Err(_) if is_chosen => Ok(None),
+        activation => Ok(Some(Model::standard().with_activation(activation?))),
+    }
+}
 
 impl Run {
     /// The file of a run's settings beside the file `weights`, if there is one.
@@ -33,7 +68,7 @@ impl Run {
 
     /// The run that the D×D matrices of the file `weights` belong to, if any. Beside a log, a
     /// `params.json` that cannot be read is an error, as it may name an activation.
-    pub fn beside(weights: &Path, size: usize, is_log: bool) -> Result<Option<Self>> {
+    fn beside(weights: &Path, size: usize, is_log: bool) -> Result<Option<Self>> {
         let path = weights.with_file_name(NAME);
         if !path.is_file() {
             return Ok(None);
@@ -54,7 +89,7 @@ impl Run {
     }
 
     /// What that code calls softmax sums over the targets of a source.
-    pub fn activation(&self) -> Result<Activation> {
+    fn activation(&self) -> Result<Activation> {
         let problem =
             match (self.activation.as_deref().map(|name| (name, activation_in_python(name))), self.linear) {
                 (Some((_, Ok(Activation::Softmax))), _) => return Ok(Activation::RowSoftmax),

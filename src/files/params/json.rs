@@ -6,10 +6,13 @@ use serde_json::value::RawValue;
 
 use super::matrices::{self, assemble, matrices_to_json};
 use super::model::{self, model_to_json};
+use super::read::Facts;
+use super::trained::{self, Trained};
 use crate::error::{Error, Result};
+use crate::files::array::{Array, Width};
 use crate::files::json::Object;
 use crate::files::json_out::exact_number;
-use crate::files::stamp::stamp_as;
+use crate::files::stamp::stamp;
 use crate::model::Params;
 use crate::number::{Rational, Real};
 
@@ -21,19 +24,24 @@ pub fn params_to_json(params: &Params) -> Value {
 }
 
 /// [`params_to_json`] as a whole file.
-pub fn params_file(params: &Params) -> Value {
-    stamped(params, exact_number)
+pub fn params_file(params: &Params, trained: &Trained) -> Value {
+    stamped(params, trained, exact_number)
 }
 
-pub(super) fn stamped<T: Scalar>(params: &Params<T>, number: fn(&T) -> Value) -> Value {
-    let body = body(params, number);
-    let is_new = model::KEYS[2..].iter().any(|key| body.get(key).is_some());
-    stamp_as("params", if is_new { 2 } else { 1 }, body)
+pub(super) fn stamped<T: Scalar>(params: &Params<T>, trained: &Trained, number: fn(&T) -> Value) -> Value {
+    let mut body = body(params, number);
+    if let Some(trained) = trained.to_json() {
+        body[trained::KEY] = trained;
+    }
+    stamp("params", body)
 }
 
 fn body<T: Scalar>(params: &Params<T>, number: fn(&T) -> Value) -> Value {
     let mut body = matrices_to_json(params, number);
     model_to_json(params.model()).into_iter().for_each(|(key, value)| body[key] = value);
+    if let Some(ties) = model::ties_to_json(params) {
+        body[model::TIED] = ties;
+    }
     body
 }
 
@@ -42,33 +50,59 @@ pub fn params_from_json(raw: &RawValue) -> Result<Params> {
     from_object(&Object::parse(raw.get(), EXAMPLE)?)
 }
 
-/// What a certificate of equilibrium says of the parameters that it stands for.
-pub(super) struct Point {
-    pub words: String,
-    pub depth: Option<usize>,
+/// The parameters of a file. That may be a certificate of equilibrium, among whose points `point` chooses.
+pub(super) fn from_text<T: Real>(text: &str, point: Option<usize>, facts: &mut Facts) -> Result<Params<T>> {
+    let object = Object::parse(text, EXAMPLE)?;
+    if object.typed::<String>("format", "a string")?.as_deref() == Some("ictd-equilibrium") {
+        return from_certificate(&object, point, facts);
+    }
+    if point.is_some() {
+        return Err(no_points());
+    }
+    let params = from_object(&object)?;
+    if let Some(raw) = object.get(trained::KEY) {
+        facts.trained = Trained::from_text(raw.get())?;
+    }
+    Ok(params)
 }
 
-/// The parameters of a file, and more if the file is a certificate.
-pub(super) fn from_text<T: Real>(text: &str) -> Result<(Params<T>, Option<Point>)> {
-    let object = Object::parse(text, EXAMPLE)?;
-    if object.typed::<String>("format", "a string")?.as_deref() != Some("ictd-equilibrium") {
-        return Ok((from_object(&object)?, None));
-    }
-    object.check_stamp("equilibrium")?;
-    let raw =
-        object.get("params").ok_or_else(|| Error::input("`params` is missing; write the file again"))?;
+pub(super) fn no_points() -> Error {
+    Error::input("it is not a certificate of equilibrium; leave out ⟦point⟧")
+}
+
+/// A certificate has the keys of its first point at the top, and the rest under `others`.
+fn from_certificate<T: Real>(
+    file: &Object<'_>,
+    chosen: Option<usize>,
+    facts: &mut Facts,
+) -> Result<Params<T>> {
+    file.check_stamp("equilibrium")?;
+    let others: Vec<Object<'_>> = file.typed("others", "a list of objects")?.unwrap_or_default();
+    let points: Vec<&Object<'_>> = [file].into_iter().chain(&others).collect();
+    let number =
+        chosen.or(others.is_empty().then_some(1)).filter(|number| (1..=points.len()).contains(number));
+    let Some(number) = number else {
+        let described = |(point, number): (&&Object<'_>, usize)| {
+            let [depth, verdict] = ["depth", "verdict"].map(|key| point.get(key).map_or("?", RawValue::get));
+            format!("{number} (depth {depth}, {})", verdict.trim_matches('"'))
+        };
+        let listed: Vec<String> = points.iter().zip(1..).map(described).collect();
+        return Err(Error::input(format!(
+            "choose one of its equilibria with ⟦point⟧: {}",
+            listed.join(", ")
+        )));
+    };
+    let point = points[number - 1];
+    let raw = point.get("params").ok_or_else(|| Error::input("`params` is missing; write the file again"))?;
     let params = Object::parse(raw.get(), EXAMPLE).and_then(|inner| from_object(&inner));
-    let others = object.typed::<Vec<&RawValue>>("others", "a list")?.map_or(0, |others| others.len());
-    let which =
-        if others == 0 { "the point".into() } else { format!("the first of the {} points", others + 1) };
-    let depth = object.typed::<usize>("depth", "a whole number")?;
-    let at = depth.map_or_else(String::new, |depth| format!(" at depth {depth}"));
-    let point = Point { words: format!("{which} of a certificate of equilibrium{at}"), depth };
-    Ok((params.map_err(|error| error.at("params"))?, Some(point)))
+    facts.trained = Trained { context: Trained::from_keys(file)?.context, ..Trained::from_keys(point)? };
+    facts.radius = point.array("radius", Width::Any)?.map(Array::into_scalar).transpose()?;
+    facts.remarks.push(format!("the centre of the box around equilibrium {number} of {}", points.len()));
+    params.map_err(|error| error.at("params"))
 }
 
 fn from_object<T: Real>(object: &Object<'_>) -> Result<Params<T>> {
-    object.check("params", &[&["P", "Q"], &model::KEYS[..]].concat())?;
+    object.check("params", &[&["P", "Q", trained::KEY, model::TIED], &model::KEYS[..]].concat())?;
     let model = model::from_keys(object)?;
     let width = matrices::width(&model);
     let matrices = |key: &str| {
@@ -77,5 +111,6 @@ fn from_object<T: Real>(object: &Object<'_>) -> Result<Params<T>> {
         let array: Result<_> = object.array(key, width).or_else(exactly);
         array?.ok_or_else(|| Error::input(format!("`{key}` is missing; give both P and Q")))
     };
-    assemble(&model, matrices("P")?, matrices("Q")?)
+    let ties = object.get(model::TIED).map(|raw| model::ties_from_text(raw.get())).transpose()?;
+    model::tie(assemble(&model, matrices("P")?, matrices("Q")?)?, ties)
 }

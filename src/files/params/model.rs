@@ -2,17 +2,20 @@
 
 use std::str::FromStr;
 
+use nalgebra::Scalar;
 use serde_json::{Map, Value, json};
 
+use super::matrices::parts;
 use crate::error::{Error, Result, suggest};
+use crate::files::archive::Archive;
 use crate::files::array::{Array, Width};
 use crate::files::json::Object;
 use crate::files::json_out::exact_number;
-use crate::files::stamp::stamp_as;
-use crate::model::{Activation, Block, Content, Head, Layout, Mask, Meaning, Model, Output, Rows};
+use crate::files::stamp::stamp;
+use crate::model::{Activation, Block, Content, Head, Layout, Mask, Meaning, Model, Output, Params, Rows};
 use crate::number::Rational;
 
-/// The keys that describe a model. Version 1 has the first two.
+/// The keys that describe a model.
 pub(super) const KEYS: [&str; 6] = ["attention", "lambda", "activation", "blocks", "output", "heads"];
 
 /// The name of the text that holds those keys, beside the arrays of a checkpoint.
@@ -55,7 +58,7 @@ pub fn stamp_update(model: &Model, mut body: Value) -> Value {
     if !model.is_standard() {
         body["model"] = model_to_json(model).into();
     }
-    stamp_as("update", if model.is_standard() { 1 } else { 2 }, body)
+    stamp("update", body)
 }
 
 fn block_to_json(Block { name, rows, context, query }: &Block) -> Value {
@@ -97,10 +100,76 @@ pub(super) fn from_keys(object: &Object<'_>) -> Result<Model> {
         .map_err(|error| error.at("heads"))
 }
 
+/// The model that the texts among a checkpoint's arrays describe, if any do.
+pub(super) fn from_archive(archive: &Archive<'_>) -> Result<Option<Model>> {
+    let mut keys = Map::new();
+    if let Some(name) = archive.text("activation")? {
+        keys.insert("activation".into(), activation_in_python(&name)?.name().into());
+    }
+    if let Some(name) = archive.text("attention")? {
+        keys.insert("attention".into(), name.into());
+    }
+    if let Some(lambda) = archive.array::<Rational>("lambda", Width::Any)? {
+        keys.insert(
+            "lambda".into(),
+            exact_number(&lambda.into_scalar().map_err(|error| error.at("lambda"))?),
+        );
+    }
+    match (archive.text(ARRAY)?, keys.keys().next()) {
+        (None, None) => Ok(None),
+        (None, Some(_)) => from_text(&Value::from(keys).to_string()).map(Some),
+        (Some(text), None) => from_text(&text).map(Some).map_err(|error| error.at(ARRAY)),
+        (Some(_), Some(key)) => {
+            Err(Error::input(format!("`{key}` stands beside `{ARRAY}`; move it into that text")))
+        }
+    }
+}
+
 /// The model of a text that holds only those keys.
-pub(super) fn from_text(text: &str) -> Result<Model> {
+fn from_text(text: &str) -> Result<Model> {
     let object = Object::parse(text, r#"an object such as {"activation": "relu"}"#)?;
     object.check_keys(&KEYS).and_then(|()| from_keys(&object))
+}
+
+/// The key that says which layers share a matrix.
+pub(super) const TIED: &str = "tied";
+
+/// For P and for Q, the first layer that has the same matrix as each layer.
+pub(super) type Ties = [Vec<usize>; 2];
+
+pub(super) fn ties_from_text(text: &str) -> Result<Ties> {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields, rename_all = "UPPERCASE")]
+    struct Stated {
+        p: Vec<usize>,
+        q: Vec<usize>,
+    }
+    let wanted =
+        r#"tied: give the first layer with the same matrix as each, as in {"P": [0, 1, 0], "Q": [0, 1, 0]}"#;
+    serde_json::from_str(text).map(|Stated { p, q }| [p, q]).map_err(|_| Error::input(wanted))
+}
+
+/// The value of the key `tied`, if some of the matrices are.
+pub(super) fn ties_to_json<T: Scalar>(params: &Params<T>) -> Option<Value> {
+    params.ties().map(|[p, q]| json!({ "P": p, "Q": q }))
+}
+
+/// The parameters with the `ties`, which must join equal matrices only.
+pub(super) fn tie<T: Scalar>(params: Params<T>, ties: Option<Ties>) -> Result<Params<T>> {
+    let Some(ties) = ties else { return Ok(params) };
+    let layers = params.layers();
+    for ((name, part), firsts) in parts::<T>().into_iter().zip(&ties) {
+        let fits = |(place, &first): (usize, &usize)| {
+            first <= place && firsts[first] == first && part(&layers[first]) == part(&layers[place])
+        };
+        if firsts.len() != layers.len() || !firsts.iter().enumerate().all(fits) {
+            return Err(Error::input(format!(
+                "{TIED}: for each of the {} matrices {name}, give the first that it is tied to, which must equal it",
+                layers.len()
+            )));
+        }
+    }
+    Ok(params.with_ties(ties))
 }
 
 /// An activation as Python code names it, such as `identity` or `leaky_relu`.

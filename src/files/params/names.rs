@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::unused::ANY_MODEL;
 use crate::error::{Error, Result};
 use crate::files::archive::Archive;
 
 /// What PyTorch, flax and flax's safetensors helper put between the parts of a name.
-const SEPARATORS: [char; 3] = ['.', '/', ','];
-/// What an `nn.Sequential` is usually held as.
-const SEQUENCES: [&str; 7] = ["", "net", "model", "module", "seq", "sequential", "transformer"];
+pub(super) const SEPARATORS: [char; 3] = ['.', '/', ','];
+/// What an `nn.Sequential` is usually held as. `torch.compile` wraps it as `_orig_mod`.
+const SEQUENCES: [&str; 8] = ["", "_orig_mod", "net", "model", "module", "seq", "sequential", "transformer"];
 /// Names listed in an error.
 const LISTED: usize = 24;
 
@@ -17,19 +18,29 @@ const LISTED: usize = 24;
 pub(super) struct Name<'a> {
     /// What comes before the letter, with its separator.
     stem: &'a str,
-    /// What comes after it: nothing, or the `.weight` of `nn.Linear` or the `/kernel` of flax's `Dense`.
+    /// What comes after it, such as the `.weight` of `nn.Linear` or the `.0` of `nn.ParameterList`.
     tail: &'a str,
 }
 
 impl<'a> Name<'a> {
-    fn parse(name: &'a str) -> Option<Self> {
-        let module = ["weight", "kernel", "value"]
-            .iter()
-            .find_map(|word| name.strip_suffix(word)?.strip_suffix(SEPARATORS));
-        let head = module.unwrap_or(name);
+    pub fn parse(name: &'a str) -> Option<Self> {
+        let mut head = name;
+        while let Some((before, last)) = head.rsplit_once(SEPARATORS)
+            && (["weight", "kernel", "value"].contains(&last) || last.parse::<usize>().is_ok())
+        {
+            head = before;
+        }
         let stem =
             head.strip_suffix(['P', 'Q']).filter(|stem| stem.is_empty() || stem.ends_with(SEPARATORS))?;
-        Some(Self { stem, tail: &name[head.len()..] })
+        let name = Self { stem, tail: &name[head.len()..] };
+        // Inside a numbered layer or a list of heads, a list of matrices is not one of layers.
+        let may_count_heads = stem.contains(|letter: char| letter.is_ascii_digit()) || stem.contains("head");
+        (name.position().is_none() || !may_count_heads).then_some(name)
+    }
+
+    /// Its place in a list of the P or the Q of every layer.
+    fn position(self) -> Option<usize> {
+        self.tail.split(SEPARATORS).find_map(|part| part.parse().ok())
     }
 
     fn prefix(self) -> &'a str {
@@ -43,12 +54,13 @@ impl<'a> Name<'a> {
 
     /// The name that the bias of its module would have.
     pub fn bias(self, letter: char) -> Option<String> {
-        self.tail.get(..1).map(|separator| format!("{}{letter}{separator}bias", self.stem))
+        let word = ["weight", "kernel"].into_iter().find(|word| self.tail.contains(word))?;
+        Some(format!("{}{letter}{}", self.stem, self.tail.replace(word, "bias")))
     }
 
     /// Whether the arrays are the transposes of P and Q: flax multiplies by a kernel from the right.
     pub fn is_kernel(self) -> bool {
-        self.tail.ends_with("kernel")
+        self.tail.contains("kernel")
     }
 
     /// The arrays that hold its numbers, which tied layers share.
@@ -73,6 +85,7 @@ pub(super) fn choose<'a>(archive: &'a Archive<'_>, wanted: Option<&str>) -> Resu
             wanted == Some(pattern) || (wanted != Some(name.prefix()) && counts_layers(pattern, has_several))
         };
         let (group, layer) = numbered(name.prefix()).filter(is_layer).unzip();
+        let layer = layer.or(name.position());
         let earlier =
             groups.entry(group.unwrap_or_else(|| name.prefix().into())).or_default().insert(layer, name);
         if let Some(earlier) = earlier.filter(|earlier| *earlier != name) {
@@ -92,9 +105,12 @@ pub(super) fn choose<'a>(archive: &'a Archive<'_>, wanted: Option<&str>) -> Resu
         (0, Some(wanted)) if !prefixes.is_empty() => {
             format!("no P has the prefix `{wanted}`; give one of {prefixes}")
         }
-        (0, _) => {
-            "no arrays are named P and Q, attn.P and attn.Q, or layers.N.P and layers.N.Q; rename them".into()
+        (0, _) if archive.names().iter().any(|name| name.contains("parametrizations")) => {
+            "it holds what a parametrization computes P and Q from, and not those matrices; call torch.nn.utils.parametrize.remove_parametrizations before you save it, or give the module to `ictd.Network` in the Python package".into()
         }
+        (0, _) => format!(
+            "no arrays are named P and Q, attn.P and attn.Q, or layers.N.P and layers.N.Q; rename them. {ANY_MODEL}"
+        ),
         _ => format!(
             "several arrays could be P and Q; choose with ⟦prefix⟧ among {prefixes}, with N for a layer's number"
         ),

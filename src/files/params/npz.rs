@@ -2,32 +2,50 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::matrices::{heads, parts};
 use super::model::{self, model_to_json};
+use super::trained::{self, Trained};
 use crate::error::{Error, Result};
 use crate::files::npz_out::Npz;
-use crate::files::stamp::stamp_as;
+use crate::files::stamp::stamp;
+use crate::files::writer::{Destination, Writer};
 use crate::model::Params;
 
-/// Writes `P` and `Q`, their model, the stamp, and each string or number of the object `scalars` as
-/// an array with no axes.
+/// The bytes of a file with `P` and `Q`, their model, the stamp, and each string or number of the object
+/// `scalars` as an array with no axes.
+pub fn matrices_npz(kind: &str, matrices: &Params<f64>, scalars: Value) -> Result<Vec<u8>> {
+    pack(kind, &[matrices], matrices.depth().as_slice(), scalars)?.into_bytes()
+}
+
+/// Its callers are moving to [`matrices_npz`].
 pub fn write_npz(path: &Path, kind: &str, matrices: &Params<f64>, scalars: Value) -> Result<()> {
-    pack(kind, &[matrices], matrices.depth().as_slice(), scalars)
-        .map_err(|error| error.at(path.display()))?
-        .write(path)
+    let bytes = matrices_npz(kind, matrices, scalars).map_err(|error| error.at(path.display()))?;
+    Writer::default().recorded(path)?.write(bytes)
 }
 
 /// Writes a training log: θ at each snapshot, and as `xs` how far training had come at each. There is
 /// at least one, and all have the same shape.
-pub fn write_snapshots(path: &Path, snapshots: &[(usize, Params<f64>)]) -> Result<()> {
+pub fn save_snapshots(
+    out: &Destination,
+    snapshots: &[(usize, Params<f64>)],
+    trained: &Trained,
+) -> Result<()> {
     let (steps, all): (Vec<i64>, Vec<_>) =
         snapshots.iter().map(|(step, params)| (*step as i64, params)).unzip();
-    let packed = pack("params", &all, &[all.len(), all[0].depth().unwrap_or(1)], Value::Null);
-    let mut npz = packed.map_err(|error| error.at(path.display()))?;
-    npz.add_numbers("xs", &[steps.len()], &steps);
-    npz.write(path)
+    let scalars = trained.to_json().map(|trained| json!({ trained::KEY: trained.to_string() }));
+    let packed = pack("params", &all, &[all.len(), all[0].depth().unwrap_or(1)], scalars.unwrap_or_default());
+    let bytes = packed.and_then(|mut npz| {
+        npz.add_numbers("xs", &[steps.len()], &steps);
+        npz.into_bytes()
+    });
+    out.write(bytes.map_err(|error| error.at(out.path().display()))?)
+}
+
+/// Its callers are moving to [`save_snapshots`].
+pub fn write_snapshots(path: &Path, snapshots: &[(usize, Params<f64>)]) -> Result<()> {
+    save_snapshots(&Writer::default().recorded(path)?, snapshots, &Trained::default())
 }
 
 /// `leading` are the axes before those of one layer.
@@ -37,7 +55,10 @@ fn pack(kind: &str, all: &[&Params<f64>], leading: &[usize], mut scalars: Value)
     if !model.is_standard() {
         scalars[model::ARRAY] = Value::from(model_to_json(model)).to_string().into();
     }
-    let mut npz = Npz::of_scalars(&stamp_as(kind, if model.is_standard() { 1 } else { 2 }, scalars));
+    if let Some(ties) = model::ties_to_json(all[0]) {
+        scalars[model::TIED] = ties.to_string().into();
+    }
+    let mut npz = Npz::of_scalars(&stamp(kind, scalars));
     let shape = [leading, heads(model).as_slice(), &[size; 2]].concat();
     for (name, part) in parts() {
         let layers = all.iter().flat_map(|params| params.layers());

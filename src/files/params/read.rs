@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::checkpoint::Checkpoint;
-use super::in_context_td::Run;
+use super::in_context_td::{self, Run};
 use super::json;
+use super::options::ParamsOptions;
+use super::trained::{self, Trained};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::files::archive::Archive;
@@ -14,7 +16,7 @@ use crate::files::format::Format;
 use crate::files::memory::Arrays;
 use crate::files::tensor;
 use crate::model::{Activation, Model, Params};
-use crate::number::Real;
+use crate::number::{Rational, Real};
 
 /// Reads parameters from a JSON, `.npz` or `.safetensors` file, as its extension says.
 ///
@@ -22,29 +24,14 @@ use crate::number::Real;
 /// gives its last snapshot.
 pub fn read_params(path: impl AsRef<Path>) -> Result<Params> {
     let store = Store::File(&Disk::default(), path.as_ref());
-    Ok(store.read(&Selection::default(), &Control::default())?.0)
+    Ok(store.read(&ParamsOptions::default(), &Control::default())?.0)
 }
 
 /// The other files that reading parameters from `path` may read.
 pub fn companions(path: &Path) -> impl Iterator<Item = PathBuf> {
-    log_beside(path).into_iter().chain(Run::file_beside(path))
-}
-
-/// A run of `train` keeps the snapshots of seed-0.json in snapshots/seed-0.npz.
-fn log_beside(path: &Path) -> Option<PathBuf> {
-    let log = path.with_file_name("snapshots").join(path.file_name()?).with_extension("npz");
-    (Format::of(path) == Ok(Format::Json) && log.is_file()).then_some(log)
-}
-
-/// Which parameters to take from a file that holds several, and as what.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
-    /// The snapshot of a training log, from 0 or back from −1. The last by default.
-    pub snapshot: Option<isize>,
-    /// What comes before `P` and `Q` in their names.
-    pub prefix: Option<String>,
-    /// The activation of every head, in place of the file's.
-    pub activation: Option<Activation>,
+    [trained::snapshots_beside(path), trained::run_settings(path), Run::file_beside(path)]
+        .into_iter()
+        .flatten()
 }
 
 /// θ at each snapshot of a log, with how far training had come, or else the snapshot's number.
@@ -57,31 +44,30 @@ pub enum Store<'a> {
     Memory(&'a Arrays),
 }
 
-/// What parameters were taken for, apart from their model and their shape.
+/// What a file says of its parameters, apart from their matrices and their model.
 #[derive(Default)]
-struct Account {
-    /// The depth that the file gives to a looped θ.
-    depth: Option<usize>,
-    details: Vec<String>,
-    /// What may make the result other than was meant.
-    doubts: Vec<String>,
+pub struct Facts {
+    pub trained: Trained,
+    /// The half-width of the box, if the parameters are the centre of one in a certificate.
+    pub radius: Option<Rational>,
+    /// Parts of the line that says what the file was read as.
+    pub(super) remarks: Vec<String>,
 }
 
 impl Store<'_> {
-    /// The parameters, and their depth if they have one or the file says how deep they ran. `control`
-    /// gets one line on what they were taken for.
-    pub fn read<T: Real>(
-        self,
-        selection: &Selection,
-        control: &Control,
-    ) -> Result<(Params<T>, Option<usize>)> {
-        if let (Self::File(disk, path), Some(_)) = (self, selection.snapshot)
-            && let Some(log) = log_beside(path)
+    /// The parameters. `control` gets one line on what they were taken for.
+    pub fn read<T: Real>(self, options: &ParamsOptions, control: &Control) -> Result<(Params<T>, Facts)> {
+        if let (Self::File(disk, path), Some(_)) = (self, options.snapshot)
+            && let Some(log) = trained::snapshots_beside(path)
         {
-            return Store::File(disk, &log).read(selection, control);
+            return Store::File(disk, &log).read(options, control);
         }
-        let mut account = Account::default();
-        let params = self.params(selection, &mut account).map_err(|error| error.at(self.name()))?;
+        let mut facts = Facts::default();
+        let params = self.params(options, &mut facts).map_err(|error| error.at(self.name()))?;
+        if let (Self::File(_, path), None) = (self, facts.trained.depth) {
+            facts.trained =
+                Some(Trained::of_run(path)?).filter(|run| run.depth.is_some()).unwrap_or(facts.trained);
+        }
         let layers = match params.depth() {
             None => "one looped layer".into(),
             Some(1) => "1 layer".into(),
@@ -89,28 +75,22 @@ impl Store<'_> {
         };
         let first =
             format!("{}: read as {}, d = {}, {layers}", self.name(), params.model(), params.dimension());
-        let line = [&[first][..], &account.details, &account.doubts].concat().join("; ");
-        if account.doubts.is_empty() {
-            control.note(line)
-        } else {
-            control.warn(line)
-        }
-        let depth = params.depth().or(account.depth);
-        Ok((params, depth))
+        control.note([&[first][..], &facts.remarks, facts.trained.words().as_slice()].concat().join("; "));
+        Ok((params, facts))
     }
 
     /// Every snapshot, if this is a training log or the θ at which one ends.
-    pub fn snapshots<T: Real>(self, selection: &Selection) -> Result<Option<Snapshots<T>>> {
+    pub fn snapshots<T: Real>(self, options: &ParamsOptions) -> Result<Option<Snapshots<T>>> {
         if let Self::File(disk, path) = self
-            && Format::of(path) == Ok(Format::Json)
+            && Format::open(disk, path)?.0 == Format::Json
         {
-            let Some(log) = log_beside(path) else { return Ok(None) };
-            let own = self.params(selection, &mut Account::default())?;
-            let all = Store::File(disk, &log).snapshots(selection)?;
+            let Some(log) = trained::snapshots_beside(path) else { return Ok(None) };
+            let own = self.params(options, &mut Facts::default())?;
+            let all = Store::File(disk, &log).snapshots(options)?;
             return Ok(all.filter(|all| all.last().is_some_and(|(_, last)| *last == own)));
         }
-        let all = self.with_checkpoint(selection, &mut Account::default(), |checkpoint, _| {
-            let Some(count) = checkpoint.snapshots(selection.snapshot.is_some()) else { return Ok(None) };
+        let all = self.with_checkpoint(options, &mut Facts::default(), |checkpoint, _| {
+            let Some(count) = checkpoint.snapshots(options.snapshot.is_some()) else { return Ok(None) };
             check_held(tensor::count(checkpoint.shape()).saturating_mul(2))?;
             let steps = checkpoint.steps();
             let snapshot = |index| {
@@ -125,91 +105,64 @@ impl Store<'_> {
         if let Self::File(_, path) = self { path.display().to_string() } else { "the arrays".into() }
     }
 
-    fn params<T: Real>(self, selection: &Selection, account: &mut Account) -> Result<Params<T>> {
+    fn params<T: Real>(self, options: &ParamsOptions, facts: &mut Facts) -> Result<Params<T>> {
         if let Self::File(disk, path) = self
-            && Format::of(path)? == Format::Json
+            && let (Format::Json, bytes) = Format::open(disk, path)?
         {
-            if selection.snapshot.is_some() || selection.prefix.is_some() {
+            if options.snapshot.is_some() || options.prefix.is_some() {
                 return Err(Error::input("a JSON file holds one θ; leave out ⟦snapshot⟧ and ⟦prefix⟧"));
             }
-            let (params, point) = json::from_text::<T>(&disk::text(&disk.bytes(path)?))?;
-            account.depth = point.as_ref().and_then(|point| point.depth);
-            account.details.extend(point.map(|point| point.words));
-            let model = account.activated(params.model(), selection.activation);
+            let params = json::from_text::<T>(&disk::text(&bytes), options.point, facts)?;
+            let model = facts.activated(params.model(), options.activation);
             return params.with_model(model);
         }
-        self.with_checkpoint(selection, account, |checkpoint, account| {
-            let (snapshot, words) = checkpoint.choose(selection.snapshot)?.unzip();
-            account.details.splice(..0, words);
+        self.with_checkpoint(options, facts, |checkpoint, facts| {
+            let (snapshot, words) = checkpoint.choose(options.snapshot)?.unzip();
+            facts.remarks.splice(..0, words);
             checkpoint.params(snapshot)
         })
     }
 
     fn with_checkpoint<V>(
         self,
-        selection: &Selection,
-        account: &mut Account,
-        read: impl FnOnce(&Checkpoint<'_>, &mut Account) -> Result<V>,
+        options: &ParamsOptions,
+        facts: &mut Facts,
+        read: impl FnOnce(&Checkpoint<'_>, &mut Facts) -> Result<V>,
     ) -> Result<V> {
-        let bytes;
+        let (format, bytes);
         let archive = match self {
             Self::Memory(arrays) => Archive::in_memory(arrays),
             Self::File(disk, path) => {
-                let format @ (Format::Npz | Format::Safetensors) = Format::of(path)? else {
+                (format, bytes) = Format::open(disk, path)?;
+                if !matches!(format, Format::Npz | Format::Safetensors) {
                     return Err(Error::input(
                         "it cannot hold both P and Q; give a JSON, .npz or .safetensors file",
                     ));
-                };
-                bytes = disk.bytes(path)?;
+                }
                 Archive::new(&bytes, format, "")?
             }
         };
-        let mut checkpoint = Checkpoint::open(&archive, selection.prefix.as_deref())?;
-        if let Some(layers) = checkpoint.tied {
-            account.details.push(format!("the file ties {layers} layers to it"));
+        if options.point.is_some() {
+            return Err(json::no_points());
         }
-        if checkpoint.is_partly_tied {
-            account
-                .doubts
-                .push("some matrices are tied in the file, but each gets an update of its own here".into());
-        }
-        account.depth = checkpoint.tied;
-        // The other arrays of a log are its measures, and a prefix leaves out the rest on purpose.
-        let is_meant = selection.prefix.is_some() || archive.has("xs");
-        if is_meant { &mut account.details } else { &mut account.doubts }.extend(checkpoint.ignored.take());
+        let mut checkpoint = Checkpoint::open(&archive, options, facts)?;
         let mut model = checkpoint.model.take();
-        if let (Self::File(_, path), None, None) = (self, &model, archive.own_format()) {
-            let (size, is_log) = (checkpoint.shape().last().copied().unwrap_or(0), archive.has("xs"));
-            model = account.of_run(path, size, is_log, selection.activation.is_some())?;
+        if model.is_none() && archive.own_format().is_none() {
+            let path = if let Self::File(_, path) = self { Some(path) } else { None };
+            let size = checkpoint.shape().last().copied().unwrap_or(0);
+            model = in_context_td::model(&archive, path, size, options.activation.is_some(), facts)?;
         }
-        checkpoint.model =
-            Some(account.activated(&model.unwrap_or_else(Model::standard), selection.activation));
-        read(&checkpoint, account)
+        checkpoint.model = Some(facts.activated(&model.unwrap_or_else(Model::standard), options.activation));
+        read(&checkpoint, facts)
     }
 }
 
-impl Account {
-    /// The model of the InContextTD run that `path` belongs to. If one is `chosen`, it need not be known.
-    fn of_run(&mut self, path: &Path, size: usize, is_log: bool, chosen: bool) -> Result<Option<Model>> {
-        let Some(run) = Run::beside(path, size, is_log && !chosen)? else {
-            if is_log && !chosen {
-                self.details.push("no params.json beside it names another ⟦activation⟧".into());
-            }
-            return Ok(None);
-        };
-        self.depth = self.depth.or(Some(run.depth));
-        let Run { depth, length, .. } = run;
-        self.details.push(format!("its params.json says that InContextTD trained it at depth {depth} under ⟦context=trajectory:{length}⟧"));
-        match run.activation() {
-            Err(_) if chosen => Ok(None),
-            activation => Ok(Some(Model::standard().with_activation(activation?))),
-        }
-    }
-
+impl Facts {
+    /// The file's `own` model with the `activation` that was asked for, if any.
     fn activated(&mut self, own: &Model, activation: Option<Activation>) -> Model {
         let model = activation.map_or_else(|| own.clone(), |activation| own.with_activation(activation));
         if model != *own && !own.is_linear() {
-            self.doubts.push(format!("⟦activation⟧ replaced the file's own {own}"));
+            self.remarks.push(format!("⟦activation⟧ replaced the file's own {own}"));
         }
         model
     }

@@ -176,7 +176,7 @@ fn read<T: Real>(
     supplied: &Supplied,
     control: &Control,
 ) -> Result<Vec<(Entry<T>, Remarks)>> {
-    let (format, bytes) = (Format::of(path)?, disk.bytes(path)?);
+    let (format, bytes) = Format::open(disk, path)?;
     let only = match format {
         Format::Json => return read_json(&quote_infinities(&disk::text(&bytes)), path, supplied),
         Format::Table => {

@@ -13,10 +13,10 @@ use super::sources::Source;
 use super::supplied::Supplied;
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::files::format::Format;
 use crate::files::json::Object;
-use crate::files::json_out::{exact_number, indented, json_text, rows, write_input};
-use crate::files::stamp::stamp_as;
+use crate::files::json_out::{check_readable, exact_number, indented, json_text, rows};
+use crate::files::stamp::stamp;
+use crate::files::writer::Destination;
 use crate::files::{disk, foreign};
 use crate::limits;
 use crate::number::Rational;
@@ -92,12 +92,13 @@ fn with_actions(task: &Task) -> Value {
 }
 
 /// Writes the tasks exactly, as JSON.
-pub fn write_tasks(path: &Path, tasks: &dyn Tasks, keep_actions: bool, control: &Control) -> Result<()> {
-    let mut version = 1;
-    let mut list = || {
-        if Format::of(path) != Ok(Format::Json) {
-            return Err(Error::input("tasks are written as JSON; end the name in .json"));
-        }
+pub fn write_tasks(
+    out: &Destination,
+    tasks: &dyn Tasks,
+    keep_actions: bool,
+    control: &Control,
+) -> Result<()> {
+    let list = || {
         let first = tasks.task(0)?;
         let numbers = tasks.count().saturating_mul(first.transitions.len() + first.features.len());
         limits::at_most(
@@ -113,12 +114,11 @@ pub fn write_tasks(path: &Path, tasks: &dyn Tasks, keep_actions: bool, control: 
             control.check()?;
             control.report("tasks written", index, tasks.count());
             let body = if keep_actions { with_actions } else { task_to_json }(&tasks.task(index)?);
-            version = if body.get("pair_features").is_some() { 2 } else { version };
             list += &indented(&body, 2);
             disk::check_size(list.len() as u64, "bytes in a file")?;
         }
-        Ok(list + "\n  ]")
+        let text = json_text(&stamp("tasks", json!({ "tasks": [] }))).replace("[]", &(list + "\n  ]"));
+        check_readable(&text).map(|()| text)
     };
-    let list = list().map_err(|error| error.at(path.display()))?;
-    write_input(path, &json_text(&stamp_as("tasks", version, json!({ "tasks": [] }))).replace("[]", &list))
+    out.write(list().map_err(|error| error.at(out.path().display()))?)
 }
