@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<Status> {
     request.tasks = args.tasks.map(|tasks| args.task_options.spec(&tasks));
     request.held_out_tasks = args.held_out_tasks.map(|text| {
         let mut spec = TasksSpec::new(text);
-        spec.gamma = options.gamma;
+        spec.gamma = options.gamma.clone();
         spec
     });
     (request.seed, request.seeds, request.out) = (args.seed, args.seeds, Some(args.out.clone()));
