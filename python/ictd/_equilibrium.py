@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from fractions import Fraction
-from pathlib import Path
 from typing import Any, Literal, Unpack
 
 import numpy as np
 
-from . import _native
-from ._display import Columns, Figure, PathLike, Shown, Table, read_figure, record_columns
+from . import _files, _native
+from ._display import Columns, Figure, PathLike, Shown, Table, record_columns
 from ._errors import InputError
-from ._monitor import Deferred, Reply
+from ._monitor import Deferred, Reply, given
 from ._params import Params, read_params
 from ._specs import Depths, Loss, Options, ParamsLike, TasksLike, depth_list, params_spec, split
 from ._task import tasks_spec
@@ -26,18 +25,22 @@ class Equilibrium:
 
     depth: int
     verdict: Literal["stable", "unstable", "undecided"]
+    """Whether it attracts the flow in which P's corner moves too, at the scale at which that corner is 1."""
     reason: str | None
     """Why it is undecided."""
     blocks: tuple[Interval, ...] | None
-    """a, b, c and e, the multiples of I in the blocks of Q."""
+    """a, b, c and e, the multiples of I in the blocks of Q. Under `states`, a′ + γc′, b′ + γe′ and p + γp′ follow."""
     msve: Interval | None
     td_msve: Interval | None
     """The MSVE of θ^TD at this depth."""
     alignment: float | None
+    """cos(P, P^TD)·cos(Q, Q^TD)."""
+    ictd_cosine: float | None
+    """The same product of cosines with the nearest θ^TD(C), for any matrix C."""
     eigenvalues: Array = field(repr=False)
-    """The Jacobian's, in floats. The verdict does not rest on them."""
+    """Those of the flow's Jacobian, in floats. The verdict does not rest on them."""
     radius: Fraction | None = field(repr=False)
-    """Exactly one zero is this near to `params` in every free entry."""
+    """The zero is this near to `params` in every entry."""
     params: Params | None = field(repr=False)
     share: float
     """The share of the starts that ended here."""
@@ -50,6 +53,8 @@ class EquilibriaResult(Shown):
     """Where the starts ended, in the order of the depths. There may be equilibria that no start reached."""
 
     equilibria: tuple[Equilibrium, ...]
+    block_names: tuple[str, ...]
+    """The name of each number in an equilibrium's `blocks`."""
     heading: str
     table: Table
     remarks: str
@@ -59,24 +64,27 @@ class EquilibriaResult(Shown):
     """The flow at each depth, if `flow` was asked for."""
     notes: tuple[str, ...]
     _figure: Deferred[Figure]
+    _inputs: tuple[str, ...]
 
     def figure(self) -> Figure:
-        """The alignment and the MSVE against depth."""
+        """The likeness to θ^TD and the MSVE against depth."""
         return self._figure.get()
 
     def columns(self) -> Columns:
         """The table as floats, for pandas or matplotlib."""
-        keys = ("depth", "verdict", "alignment", "msve", "td_msve", "share")
+        keys = ("depth", "verdict", "alignment", "msve", "td_msve", "share", "ictd_cosine")
+        unproved = [None] * len(self.block_names)
         return record_columns(
             [
-                {key: getattr(own, key) for key in keys} | dict(zip("abce", own.blocks or [None] * 4, strict=True))
+                {key: getattr(own, key) for key in keys}
+                | dict(zip(self.block_names, own.blocks or unproved, strict=True))
                 for own in self.equilibria
             ]
         )
 
     def save(self, path: PathLike) -> None:
         """Writes the certificate, which `replay` checks and every function takes as parameters."""
-        Path(path).write_text(self._proved(), "utf-8")
+        _files.save(path, self._proved(), ["json"], self._inputs)
 
     def __getitem__(self, index: int) -> Equilibrium:
         return self.equilibria[index]
@@ -100,54 +108,51 @@ def equilibrium(
     tasks: TasksLike,
     *,
     depth: Depths,
-    loss: Loss = "td",
-    context: str = "model",
-    free: Literal["blocks", "sparse"] = "blocks",
+    loss: Loss | None = None,
+    context: str | None = None,
+    symmetry: Literal["signs", "states"] | None = None,
+    free: Literal["blocks", "sparse"] | None = None,
     from_: ParamsLike | None = None,
     starts: int | None = None,
-    scale: float = 0.5,
-    seed: int = 0,
+    scale: float | None = None,
+    seed: int | None = None,
     flow: bool = False,
     **options: Unpack[Options],
 ) -> EquilibriaResult:
     """Finds where the expected training flow ends, and proves with enclosures whether that point attracts.
 
+    An option that is None has the default of `ictd equilibrium`.
+
     Args:
-        tasks: The mixture. Each task stands for all the signed permutations of its features.
+        tasks: The mixture. Each task stands for all its relabellings under `symmetry`.
         depth: One depth or several.
         loss: The target of the update.
         context: What the Transformer is shown.
-        free: The entries that move: Q's four blocks, or all the sparse ones.
+        symmetry: `signs` for the signed permutations of the features, or `states` for the relabellings of states
+            with one-hot features.
+        free: The entries that move besides P's corner: the blocks, or all the sparse ones.
         from_: Where the flow starts, in place of θ^TD.
         starts: A number of random starts, around `from_` or else around Q = 0.
         scale: The standard deviation of each coordinate of a random start.
         seed: The seed of the random starts.
         flow: Also draws the flow at each depth.
     """
+    arguments = given(locals(), depth=depth_list(depth), scale=None if scale is None else float(scale))
     of_params, of_tasks = split(options, from_=from_, tasks=tasks)
-    reply = Reply(
-        _native.equilibrium,
-        tasks=tasks_spec(tasks, of_tasks),
-        depth=depth_list(depth),
-        loss=loss,
-        context=context,
-        free=free,
-        from_=params_spec(from_, of_params),
-        starts=starts,
-        scale=scale,
-        seed=seed,
-        flow=flow,
-    )
+    specs = {"tasks": tasks_spec(tasks, of_tasks), "from_": params_spec(from_, of_params)}
+    reply = Reply(_native.equilibrium, **arguments | specs)
     body = reply.body
     return EquilibriaResult(
         tuple(map(_equilibrium, body["equilibria"], body["params"])),
+        tuple(body["block_names"]),
         body["heading"],
         Table(**body["table"]),
         "\n".join(body["remarks"]),
         body["certificate"],
-        {depth: read_figure(figure) for depth, figure in body["flows"]},
+        {depth: reply.figure(figure) for depth, figure in body["flows"]},
         reply.notes,
-        reply.later("figure", read_figure),
+        reply.later("figure", reply.figure),
+        reply.inputs,
     )
 
 
@@ -158,6 +163,6 @@ def _equilibrium(body: dict[str, Any], params: dict[str, Any] | None) -> Equilib
         params=None if params is None else read_params(params),
         share=body["starts"]["share"],
         details=body,
-        **{key: body[key] for key in ("depth", "verdict", "reason", "alignment")},
+        **{key: body[key] for key in ("depth", "verdict", "reason", "alignment", "ictd_cosine")},
         **{key: from_json(body[key]) for key in ("msve", "td_msve", "radius")},
     )

@@ -12,10 +12,11 @@ mod certificate;
 mod found;
 mod outcome;
 mod request;
+mod views;
 
 pub use certificate::{FORMAT, Replayed, replay};
 pub use found::{Eigenvalue, Equilibrium, Starts};
 pub use outcome::Outcome;
 pub use request::Request;
 
-pub use crate::equilibrium::{Free, Verdict};
+pub use crate::equilibrium::{Arrival, Free, Symmetry, Verdict};

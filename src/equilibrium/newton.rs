@@ -1,8 +1,11 @@
 //! Newton's method, from a point in floats to the centre of a box that is small enough for a proof.
 
 use nalgebra::DMatrix;
+use num_traits::Zero;
 
-use super::field::{Flow, Region};
+use super::field::{Enclosures, Flow, Region};
+use super::follow::distance;
+use super::survey::floats;
 use crate::error::Result;
 use crate::number::{Ball, Rational, Real, Ring, Rounding, product};
 
@@ -19,24 +22,24 @@ pub struct NearZero {
 }
 
 impl Flow<'_> {
-    /// The zero that Newton's method reaches from `start`, if the Jacobian is regular on the way. Only the
-    /// centres of the balls are used.
+    /// The zero that Newton's method reaches from `start`, if the Jacobian is regular on the way. The
+    /// Jacobian is in floats, and F in balls, whose centres have twice the digits.
     pub fn near_zero(&self, start: &[f64]) -> Result<Option<NearZero>> {
         let Some(mut centre) = start.iter().map(|&own| Rational::from_float(own)).collect::<Option<Vec<_>>>()
         else {
             return Ok(None);
         };
         for _ in 0..STEPS {
-            let Some(inverse) = approximate_inverse(&self.enclosed_jacobian(&Region::point(&centre))?) else {
+            let Some(inverse) = approximate_inverse(self.estimated_jacobian(&floats(&centre))?) else {
                 break;
             };
+            let point = Region { centre: centre.clone(), radius: Rational::zero() };
             let mut near = NearZero { centre, inverse };
-            let step = near.advance(&self.at_centre(&Region::point(&near.centre))?, 30);
-            let size = step.iter().map(|entry| entry.centre().abs()).fold(0.0, f64::max);
-            if near.centre.iter().zip(start).any(|(own, start)| (own.to_f64() - start).abs() > REACH) {
+            let step = near.advance(&self.enclosing(&point, |field| field.at_centre(&point))?, 30);
+            if distance(&floats(&near.centre), start) > REACH {
                 break;
             }
-            if size < 1e-10 {
+            if step.iter().all(|entry| entry.centre().abs() < 1e-10) {
                 return Ok(Some(near));
             }
             centre = near.centre;
@@ -44,29 +47,32 @@ impl Flow<'_> {
         Ok(None)
     }
 
-    /// A box of radius 10^−`digits` whose centre is a hundred times nearer than that to the zero, unless
-    /// rounding hides it. The margin lets another version, which may round otherwise, repeat the proof.
+    /// A box of radius 10^−`digits` whose centre is a hundred times nearer to the zero than its sides are,
+    /// unless rounding hides that. The margin lets another version, which may round otherwise, repeat the proof.
     pub fn narrow(&self, near: &mut NearZero, digits: usize) -> Result<Option<Region>> {
-        let (radius, mut last) = (Rational::new(1, 10).pow(digits), f64::INFINITY);
-        loop {
-            let region = Region { centre: near.centre.clone(), radius: radius.clone() };
-            let step = near.advance(&self.at_centre(&region)?, digits + 8);
-            let bound = step.iter().map(Ball::largest).sum::<f64>();
-            if 100.0 * bound < radius.to_f64() {
-                return Ok(Some(Region { centre: near.centre.clone(), radius }));
+        let mut region = Region { centre: near.centre.clone(), radius: Rational::new(1, 10).pow(digits) };
+        let (half_width, mut last) = (self.space.half_width(&region.radius).to_f64(), f64::INFINITY);
+        self.enclosing(&region.clone(), |field: &dyn Enclosures| {
+            loop {
+                let step = near.advance(&field.at_centre(&region)?, digits + 8);
+                let bound = step.iter().map(Ball::largest).sum::<f64>();
+                region.centre.clone_from(&near.centre);
+                if 100.0 * bound < half_width {
+                    return Ok(Some(region));
+                }
+                if !bound.is_finite() || bound > last / 10.0 {
+                    return Ok(None);
+                }
+                last = bound;
             }
-            if !bound.is_finite() || bound > last / 10.0 {
-                return Ok(None);
-            }
-            last = bound;
-        }
+        })
     }
 }
 
 impl NearZero {
-    /// Takes one step, rounds to `digits` digits, and gives the step.
-    fn advance(&mut self, velocity: &DMatrix<Ball>, digits: usize) -> DMatrix<Ball> {
-        let step = product(&self.inverse, velocity);
+    /// Takes one step from the `value` of F, rounds the centre to `digits` digits, and gives the step.
+    fn advance(&mut self, value: &DMatrix<Ball>, digits: usize) -> DMatrix<Ball> {
+        let step = product(&self.inverse, value);
         for (own, step) in self.centre.iter_mut().zip(&step) {
             let moved = Rational::from_float(step.centre()).map(|step| own.minus(&step));
             if let Some(moved) = moved.and_then(|moved| moved.decimal(digits, Rounding::Nearest).parse().ok())
@@ -78,10 +84,9 @@ impl NearZero {
     }
 }
 
-/// The inverse of the centres, in floats, if they are far enough from singular.
-pub fn approximate_inverse(matrix: &DMatrix<Ball>) -> Option<DMatrix<Ball>> {
-    let centres = matrix.map(|entry| entry.centre());
-    let inverse =
-        centres.clone().lu().try_inverse().filter(|inverse| inverse.norm() * centres.norm() < CONDITION)?;
+/// A matrix near the inverse, as exact balls, if `matrix` is far enough from singular.
+pub fn approximate_inverse(matrix: DMatrix<f64>) -> Option<DMatrix<Ball>> {
+    let norm = matrix.norm();
+    let inverse = matrix.lu().try_inverse().filter(|inverse| inverse.norm() * norm < CONDITION)?;
     Some(inverse.map(|entry| Ball::around(entry, 0.0)))
 }

@@ -1,160 +1,247 @@
-//! Coordinates on the parameters, with P's corner held at 1 to set the scale aside.
+//! Coordinates on the parameters, which leave out every direction that changes no output.
+//!
+//! One such direction is the scale (cP, Q/c). It is left out by giving P the corner 1.
+//!
+//! One-hot features bring more. The part (φ; γφ′) of each column is then orthogonal to n = (γ·1; −1), so
+//! adding a multiple of n to P's last row, or to a column of Q, changes nothing. Under
+//! [`Symmetry::States`] these are left out by making the γφ′ part of each of those vectors sum to 0.
 
-use std::fmt;
+use num_traits::{One, Zero};
 
-use nalgebra::DMatrix;
-use serde::{Deserialize, Serialize};
+use super::basis::{Basis, Terms};
+use super::symmetry::Symmetry;
+use crate::model::{Layer, Params};
+use crate::number::{Bounds, Rational, Real, Ring};
 
-use crate::model::{Layer, Layout, Params};
-use crate::number::{Real, Ring, sum};
-use crate::task::signed_permutations;
-
-/// The entries of θ that move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Free {
-    /// The four numbers of Q's top-left [[aI, bI], [cI, eI]].
-    #[default]
-    Blocks,
-    /// P's last row and Q's top-left 2d×2d block.
-    Sparse,
-}
-
-impl fmt::Display for Free {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(if *self == Self::Blocks { "blocks" } else { "sparse" })
+choices! {
+    /// The entries of θ that training moves, besides P's corner.
+    #[derive(Default)]
+    pub enum Free ("choice of free entries") {
+        /// Those of the shape that the symmetry keeps: 4 numbers under `signs`, and 7 under `states`.
+        #[default]
+        Blocks,
+        /// All of P's last row and of Q's top-left 2d×2d block.
+        Sparse,
     }
 }
-
-/// The blocks of θ^TD.
-pub const TD: [f64; 4] = [-1.0, 1.0, 0.0, 0.0];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Entry {
-    /// In P's last row, at this column.
-    P(usize),
-    Q(usize, usize),
-}
-
-/// A signed permutation of the coordinates: where each one goes, and whether it is negated.
-pub struct Symmetry(pub Vec<(usize, bool)>);
 
 #[derive(Clone, Debug)]
 pub struct Space {
     pub free: Free,
+    pub symmetry: Symmetry,
     pub dimension: usize,
-    /// The entries that each coordinate sets.
-    coordinates: Vec<Vec<Entry>>,
+    /// The γ of the redundant direction n.
+    discount: Rational,
+    /// The direction among the entries in which each coordinate moves θ.
+    pub(super) directions: Basis<Rational>,
+    /// The dual basis. Its inner products with any entries are the coordinates of the nearest point, where
+    /// the redundant directions count for no distance.
+    pub(super) readers: Basis<Rational>,
 }
 
+/// The direction of a coordinate, and its reader.
+type Coordinate = (Terms<Rational>, Terms<Rational>);
+
 impl Space {
-    pub fn new(free: Free, dimension: usize) -> Self {
-        let diagonal = |(row, column)| (0..dimension).map(|at| Entry::Q(row + at, column + at)).collect();
-        let width = 2 * dimension;
-        let coordinates = match free {
-            Free::Blocks => {
-                [(0, 0), (0, dimension), (dimension, 0), (dimension, dimension)].map(diagonal).into()
-            }
-            Free::Sparse => {
-                let keys = (0..width * width).map(|index| Entry::Q(index / width, index % width));
-                (0..width).map(Entry::P).chain(keys).map(|entry| vec![entry]).collect()
-            }
+    /// Under [`Symmetry::States`] there must be at least two features.
+    pub fn new(free: Free, symmetry: Symmetry, dimension: usize, discount: &Rational) -> Self {
+        let parts = Parts { dimension, discount };
+        let coordinates = match (free, symmetry) {
+            (Free::Blocks, Symmetry::Signs) => parts.multiples_of_identity(),
+            (Free::Blocks, Symmetry::States) => parts.with_multiples_of_ones(),
+            (Free::Sparse, Symmetry::Signs) => parts.every_entry(),
+            (Free::Sparse, Symmetry::States) => parts.every_entry_without_redundancy(),
         };
-        Self { free, dimension, coordinates }
+        let (directions, readers) = coordinates.into_iter().unzip();
+        let [directions, readers] =
+            [directions, readers].map(|vectors| Basis { entries: parts.entries(), vectors });
+        Self { free, symmetry, dimension, discount: discount.clone(), directions, readers }
+    }
+
+    /// The space of the shape that the symmetry keeps.
+    pub fn blocks(&self) -> Self {
+        Self::new(Free::Blocks, self.symmetry, self.dimension, &self.discount)
     }
 
     /// The number of coordinates.
     pub fn size(&self) -> usize {
-        self.coordinates.len()
+        self.directions.vectors.len()
     }
 
-    pub fn params<T: Ring>(&self, point: &[T]) -> Params<T> {
-        let (mut layer, last) = (Layer::zero(self.dimension), self.last());
-        layer.p[(last, last)] = T::one();
-        for (entries, value) in self.coordinates.iter().zip(point) {
-            for entry in entries {
-                *match *entry {
-                    Entry::P(column) => &mut layer.p[(last, column)],
-                    Entry::Q(row, column) => &mut layer.q[(row, column)],
-                } = value.clone();
+    /// The name of each coordinate of [`blocks`](Self::blocks).
+    pub fn block_names(&self) -> &'static [&'static str] {
+        match self.symmetry {
+            Symmetry::Signs => &["a", "b", "c", "e"],
+            Symmetry::States => &["a", "b", "c", "e", "a′+γc′", "b′+γe′", "p+γp′"],
+        }
+    }
+
+    /// The point of θ^TD.
+    pub fn td(&self) -> Vec<Rational> {
+        let blocks = self.blocks();
+        let mut point = vec![Rational::zero(); blocks.size()];
+        (point[0], point[1]) = (-Rational::one(), Rational::one());
+        self.converted(&blocks, &point)
+    }
+
+    pub fn params(&self, point: &[Rational]) -> Params {
+        let (mut layer, width) = (Layer::zero(self.dimension), 2 * self.dimension);
+        layer.p[(width, width)] = Rational::one();
+        for (index, value) in self.directions.combine(point).into_iter().enumerate() {
+            match index.checked_sub(width) {
+                None => layer.p[(width, index)] = value,
+                Some(index) => layer.q[(index / width, index % width)] = value,
             }
         }
         Params::looped(layer).expect("the layer has the standard size")
     }
 
-    /// For each coordinate, the sum of its entries.
-    pub fn sums<T: Ring>(&self, layer: &Layer<T>) -> Vec<T> {
-        let read = |entry: &Entry| match *entry {
-            Entry::P(column) => &layer.p[(self.last(), column)],
-            Entry::Q(row, column) => &layer.q[(row, column)],
-        };
-        self.coordinates.iter().map(|entries| sum(entries.iter().map(read))).collect()
+    /// The entries of a layer of the standard size.
+    pub fn entries(&self, layer: &Layer) -> Vec<Rational> {
+        let width = 2 * self.dimension;
+        let of_q = (0..width * width).map(|index| &layer.q[(index / width, index % width)]);
+        (0..width).map(|column| &layer.p[(width, column)]).chain(of_q).cloned().collect()
     }
 
     /// The point nearest to a layer whose corner is 1.
-    pub fn nearest<T: Real>(&self, layer: &Layer<T>) -> Vec<T> {
-        let entries = T::whole(self.coordinates[0].len() as i64);
-        self.sums(layer).iter().map(|sum| sum.over(&entries)).collect()
+    pub fn nearest(&self, layer: &Layer) -> Vec<Rational> {
+        self.readers.inner_products(&self.entries(layer))
     }
 
     /// The point of this space that is nearest to a `point` of `other`.
     pub fn converted<T: Real>(&self, other: &Self, point: &[T]) -> Vec<T> {
-        self.nearest(other.params(point).layer(0))
+        if self.free == other.free {
+            return point.to_vec();
+        }
+        let entries = other.directions.map(T::from_rational).combine(point);
+        self.readers.map(T::from_rational).inner_products(&entries)
     }
 
-    /// Whether a point is one of the blocks.
-    pub fn has_block_shape<T: Real>(&self, point: &[T]) -> bool {
-        let blocks = Self::new(Free::Blocks, self.dimension);
+    /// Whether a point has the shape that the symmetry keeps.
+    pub fn has_block_shape(&self, point: &[Rational]) -> bool {
+        let blocks = self.blocks();
         self.converted(&blocks, &blocks.converted(self, point)) == point
     }
 
-    /// The direction in which a point moves under (cP, Q/c).
-    pub fn scaling<T: Ring>(&self, point: &[T]) -> Vec<T> {
-        let signed = |(entries, value): (&Vec<Entry>, &T)| match entries[0] {
-            Entry::P(_) => value.clone(),
-            Entry::Q(..) => value.negated(),
-        };
-        self.coordinates.iter().zip(point).map(signed).collect()
+    /// Encloses the nearest point to every θ whose entries are within `radius` of those of `layer`.
+    pub fn nearest_within(&self, layer: &Layer, radius: &Rational) -> Vec<Bounds> {
+        let widths = vec![radius.clone(); self.readers.entries];
+        let widths = self.readers.map(Rational::abs).inner_products(&widths);
+        let enclosed = |(own, width): (&Rational, &Rational)| Bounds::new(own.minus(width), own.plus(width));
+        self.nearest(layer).iter().zip(&widths).map(enclosed).collect()
     }
 
-    /// What the signed permutations of the features do to the coordinates. They leave the blocks alone.
-    pub fn symmetries(&self) -> Vec<Symmetry> {
-        if self.free == Free::Blocks {
-            return vec![Symmetry((0..self.size()).map(|own| (own, false)).collect())];
+    /// How far the coordinates may each move, so that no entry moves by more than `radius`. This is part of
+    /// what a stored certificate means.
+    pub fn half_width(&self, radius: &Rational) -> Rational {
+        match self.symmetry {
+            Symmetry::Signs => radius.clone(),
+            // Up to four coordinates move one entry.
+            Symmetry::States => radius.times(&Rational::new(1, 10)),
         }
-        let (dimension, width) = (self.dimension, self.last());
-        let labels = DMatrix::from_fn(1, dimension, |_, feature| (feature + 1) as f64);
-        let symmetry = |labels: &DMatrix<f64>| {
-            let image = |row: usize| {
-                let label = labels[row % dimension];
-                (row - row % dimension + label.abs() as usize - 1, label < 0.0)
-            };
-            let moved = self.coordinates.iter().map(|entries| match entries[0] {
-                Entry::P(column) => image(column),
-                Entry::Q(row, column) => {
-                    let [(row, row_negated), (column, column_negated)] = [row, column].map(image);
-                    (width + row * width + column, row_negated != column_negated)
-                }
-            });
-            Symmetry(moved.collect())
+    }
+
+    /// `point` with its coordinates in P multiplied by `for_p`, and those in Q by `for_q`.
+    pub(super) fn rescaled<T: Ring>(&self, point: &[T], for_p: &T, for_q: &T) -> Vec<T> {
+        let rescaled = |(terms, own): (&Terms<Rational>, &T)| {
+            own.times(if terms[0].0 < 2 * self.dimension { for_p } else { for_q })
         };
-        signed_permutations(&labels).iter().map(symmetry).collect()
-    }
-
-    fn last(&self) -> usize {
-        Layout::standard_size(self.dimension) - 1
+        self.directions.vectors.iter().zip(point).map(rescaled).collect()
     }
 }
 
-impl Symmetry {
-    pub fn image<T: Ring>(&self, point: &[T]) -> Vec<T> {
-        let mut image = point.to_vec();
-        self.0.iter().zip(point).for_each(|(&(to, negated), value)| image[to] = signed(value, negated));
-        image
-    }
+/// Builds the coordinates of each space.
+struct Parts<'a> {
+    dimension: usize,
+    discount: &'a Rational,
 }
 
-pub fn signed<T: Ring>(value: &T, negated: bool) -> T {
-    if negated { value.negated() } else { value.clone() }
+/// The rows or the columns of φ, and those of γφ′.
+const PHI: usize = 0;
+const NEXT: usize = 1;
+
+impl Parts<'_> {
+    /// a, b, c and e in Q = [[aI, bI], [cI, eI]].
+    fn multiples_of_identity(&self) -> Vec<Coordinate> {
+        let (zero, one, mean) = (Rational::zero(), Rational::one(), self.share(1));
+        let coordinate = |block| (self.block(block, &one, &zero), self.block(block, &mean, &zero));
+        [(PHI, PHI), (PHI, NEXT), (NEXT, PHI), (NEXT, NEXT)].map(coordinate).into()
+    }
+
+    /// For the blocks xI + x′·11ᵀ, and P's last row (p·1ᵀ, p′·1ᵀ): a, b, c, e, a′ + γc′, b′ + γe′ and p + γp′.
+    fn with_multiples_of_ones(&self) -> Vec<Coordinate> {
+        let (zero, one, mean) = (Rational::zero(), Rational::one(), self.share(1));
+        // x′ is the mean of a block off its diagonal, and x + x′ is the mean on it.
+        let off = Rational::new(1, (self.dimension * (self.dimension - 1)) as i64);
+        let read_x = |block| self.block(block, &mean.plus(&off), &off.negated());
+        let read_ones = |block, factor: &Rational| self.block(block, &-off.times(factor), &off.times(factor));
+        let upper = |column| (self.block((PHI, column), &one, &zero), read_x((PHI, column)));
+        // The lower blocks have c′ = −c/d, for which a′ makes up.
+        let lower = |column| {
+            let own = self.block((NEXT, column), &one, &mean.negated());
+            let above = self.block((PHI, column), &zero, &mean.times(self.discount));
+            ([own, above].concat(), read_x((NEXT, column)))
+        };
+        let ones = |column| {
+            let reader = [read_ones((PHI, column), &one), read_ones((NEXT, column), self.discount)].concat();
+            (self.block((PHI, column), &zero, &one), reader)
+        };
+        let read_row =
+            [self.half(None, PHI, &mean), self.half(None, NEXT, &mean.times(self.discount))].concat();
+        let row = (self.half(None, PHI, &one), read_row);
+        vec![upper(PHI), upper(NEXT), lower(PHI), lower(NEXT), ones(PHI), ones(NEXT), row]
+    }
+
+    fn every_entry(&self) -> Vec<Coordinate> {
+        let single = |entry| vec![(entry, Rational::one())];
+        (0..self.entries()).map(|entry| (single(entry), single(entry))).collect()
+    }
+
+    /// All but the last entry of P's last row and of each column of Q, which is minus the sum of the others of γφ′.
+    fn every_entry_without_redundancy(&self) -> Vec<Coordinate> {
+        let (last, one) = (2 * self.dimension - 1, Rational::one());
+        let coordinate = |column: Option<usize>, row: usize| {
+            let own = vec![(self.entry(row, column), one.clone())];
+            let (direction, share) = if row < self.dimension {
+                (own.clone(), self.share(1).times(self.discount))
+            } else {
+                ([&own[..], &[(self.entry(last, column), one.negated())]].concat(), self.share(-1))
+            };
+            (direction, [own, self.half(column, NEXT, &share)].concat())
+        };
+        let columns = std::iter::once(None).chain((0..=last).map(Some));
+        columns.flat_map(|column| (0..last).map(move |row| coordinate(column, row))).collect()
+    }
+
+    /// xI + x′·11ᵀ in one block of Q.
+    fn block(&self, (top, left): (usize, usize), x: &Rational, ones: &Rational) -> Terms<Rational> {
+        let (dimension, diagonal) = (self.dimension, x.plus(ones));
+        let pairs = (0..dimension).flat_map(|row| (0..dimension).map(move |column| (row, column)));
+        let terms = pairs.map(|(row, column)| {
+            let entry = self.entry(top * dimension + row, Some(left * dimension + column));
+            (entry, if row == column { &diagonal } else { ones })
+        });
+        terms.filter(|(_, number)| !number.is_zero()).map(|(entry, number)| (entry, number.clone())).collect()
+    }
+
+    /// `number` all along the φ half or the γφ′ half of a column.
+    fn half(&self, column: Option<usize>, half: usize, number: &Rational) -> Terms<Rational> {
+        (0..self.dimension)
+            .map(|row| (self.entry(half * self.dimension + row, column), number.clone()))
+            .collect()
+    }
+
+    /// The index of an entry in a `column` of Q, or with `None` in P's last row.
+    fn entry(&self, row: usize, column: Option<usize>) -> usize {
+        column.map_or(row, |column| 2 * self.dimension * (1 + row) + column)
+    }
+
+    fn entries(&self) -> usize {
+        2 * self.dimension * (1 + 2 * self.dimension)
+    }
+
+    /// `count`/d.
+    fn share(&self, count: i64) -> Rational {
+        Rational::new(count, self.dimension as i64)
+    }
 }

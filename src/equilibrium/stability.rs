@@ -4,34 +4,20 @@
 //! to the right of the axis as X has negative ones (Ostrowski and Schneider). Floats propose X, and
 //! balls check it.
 
-use std::fmt;
-
 use nalgebra::{DMatrix, SymmetricEigen};
 use num_traits::Zero;
-use serde::{Deserialize, Serialize};
 
 use crate::number::{Ball, Field, Rational, Rigorous, Ring, product, transposed};
 
-/// Whether a zero attracts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Verdict {
-    /// Every eigenvalue of the Jacobian has a negative real part, so all starts near enough end here.
-    Stable,
-    /// An eigenvalue of the Jacobian has a positive real part.
-    Unstable,
-    /// Neither was proved.
-    Undecided,
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Stable => "stable",
-            Self::Unstable => "unstable",
-            Self::Undecided => "undecided",
-        })
+choices! {
+    /// Whether training is drawn to a zero of Δ, at the scale at which P's corner is 1.
+    pub enum Verdict ("verdict") {
+        /// Every eigenvalue of the Jacobian has a negative real part, so all starts near enough end here.
+        Stable,
+        /// An eigenvalue of the Jacobian has a positive real part.
+        Unstable,
+        /// Neither was proved.
+        Undecided,
     }
 }
 

@@ -7,10 +7,13 @@ use super::axis::{Axis, Scale};
 use super::canvas::{Area, BLUE, Drawn, GREEN, GREY, INK, MARGIN, ORANGE, text};
 use super::figure::Figure;
 use super::table::{Table, cell};
-use crate::equilibrium::{End, Path, TD, Verdict};
+use crate::equilibrium::{End, Path, Verdict};
 use crate::error::Result;
 
 type Pixel = (i32, i32);
+
+/// The a and b of θ^TD.
+const TD: [f64; 2] = [-1.0, 1.0];
 
 /// A proved zero.
 pub struct FlowMark {
@@ -18,21 +21,22 @@ pub struct FlowMark {
     pub blocks: Vec<f64>,
 }
 
-/// With `has_lead`, the first path stands out. `setting` says what was followed on which tasks.
+/// `names` are those of the coordinates. With `has_lead`, the first path stands out. `setting` says what was followed on which tasks.
 pub fn flow_figure(
     depth: usize,
+    names: &[&str],
     paths: &[Path],
     has_lead: bool,
     marks: &[FlowMark],
     setting: &str,
 ) -> Result<Figure> {
     let lead = if has_lead {
-        "The blue path is from that start, and the others from a grid with c = e = 0."
+        "The blue path is from that start, and the others from a grid of a and b, with all else at 0."
     } else {
         ""
     };
-    let key = "Each path begins at a dot, and is that of all four blocks, computed in f64. Paths can cross, as c and e are \
-               not shown. The labelled equilibria are certified.";
+    let key = "Each path begins at a dot and is computed in f64. Every point is scaled so that P's corner is 1, and \
+               each label is the certified verdict at that scale. Paths can cross, as only a and b are shown.";
     let line = |name: String, blocks: &[f64]| {
         std::iter::once(name).chain(blocks.iter().copied().map(cell)).collect()
     };
@@ -43,7 +47,7 @@ pub fn flow_figure(
     let rows = marks.iter().map(|mark| line(mark.verdict.to_string(), &mark.blocks)).chain(along);
     let title = format!("The training flow at depth {depth}");
     let (notes, data) =
-        ([setting, lead, key].map(String::from), Table::new(["what", "a", "b", "c", "e"], rows));
+        ([setting, lead, key].map(String::from), Table::new(["what"].iter().chain(names), rows));
     Figure::new(&title, &notes, data, (1120, 820), |area| draw(area, paths, has_lead, marks))
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ictd::commands::{self, equilibrium::Free};
+use ictd::commands::equilibrium::Request;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -12,23 +12,19 @@ use crate::session::{run, spelled};
 
 #[pyfunction]
 pub fn equilibrium(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
-    let depths: Vec<usize> = options.get("depth")?;
-    let mut request = commands::equilibrium::Request::new(options.tasks("tasks")?, depths.clone());
-    (request.loss, request.context) = (options.loss()?, options.context()?);
-    request.free = options.choice("free", &[("blocks", Free::Blocks), ("sparse", Free::Sparse)])?;
-    (request.from, request.starts) = (options.optional_params("from_")?, options.optional("starts")?);
-    (request.scale, request.seed) = (options.get("scale")?, options.get("seed")?);
+    let mut request: Request = options.request(&["tasks", "from_", "flow"])?;
+    (request.tasks, request.from) = (options.tasks("tasks")?, options.optional_params("from_")?);
     let draws_flow: bool = options.get("flow")?;
     run(monitor, move |control| {
         let outcome = Arc::new(request.run(control)?);
-        let flows = depths.iter().filter(|_| draws_flow);
+        let flows = request.depths.iter().filter(|_| draws_flow);
         let flows = flows.map(|&depth| Ok(json!([depth, figure(&outcome.flow_figure(depth, control)?)])));
         let remarks: Vec<String> = outcome.remarks().iter().map(|line| spelled(&line.into())).collect();
         let params = outcome.equilibria.iter().map(|own| json!(own.params.as_ref().map(matrices)));
         let reply = Reply::new(json!({
             "equilibria": outcome.equilibria, "params": Value::from_iter(params), "heading": outcome.heading(),
             "table": table(&outcome.table(), None), "remarks": remarks, "certificate": outcome.certificate(),
-            "flows": flows.collect::<ictd::Result<Value>>()?,
+            "block_names": outcome.block_names(), "flows": flows.collect::<ictd::Result<Value>>()?,
         }));
         Ok(reply.later("figure", move |_| Ok(figure(&outcome.depth_figure()?).into())))
     })

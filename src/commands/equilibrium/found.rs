@@ -3,13 +3,16 @@
 use serde::{Serialize, Serializer};
 
 use crate::commands::Value;
-use crate::equilibrium::{Ends, FAR, Failure, Free, Proof, Rest, STEPS, Space, Verdict, floats};
+use crate::control::Control;
+use crate::equilibrium::{Arrival, Ends, Proof, Region, Rest, Space, Training, Unproved, Verdict};
+use crate::error::Result;
 use crate::files::params_to_json;
+use crate::limits::{FLOW_REACH, FLOW_STEPS};
 use crate::model::Params;
-use crate::number::{Bounds, Rational, Ring};
+use crate::number::{Bounds, Rational, print};
 use crate::train::Structure;
 
-pub(super) const DIGITS: usize = 12;
+const DIGITS: usize = 12;
 
 /// A zero of Δ, or the failure to prove one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,11 +20,12 @@ pub(super) const DIGITS: usize = 12;
 pub struct Equilibrium {
     /// The number of layers.
     pub depth: usize,
-    /// Whether it attracts, within the entries that are free.
+    /// Whether it attracts the flow of the free entries and of P's corner, at the scale at which that corner is 1.
     pub verdict: Verdict,
     /// Why it is undecided.
     pub reason: Option<String>,
-    /// Enclosures of a, b, c and e, the means of the diagonals of Q's blocks, if a zero was proved.
+    /// Enclosures of a, b, c and e, the multiples of I in Q's blocks, if a zero was proved. Under the symmetry
+    /// `states`, a′ + γc′, b′ + γe′ and p + γp′ follow.
     pub blocks: Option<Vec<Value>>,
     /// Its value error.
     pub msve: Option<Value>,
@@ -29,18 +33,22 @@ pub struct Equilibrium {
     pub td_msve: Option<Value>,
     /// cos(P, P^TD)·cos(Q, Q^TD), in floats.
     pub alignment: Option<f64>,
-    /// The Jacobian's, in floats, by falling real part. The verdict does not rest on them.
+    /// The same product of cosines with the nearest θ^TD(C) for any matrix C, in floats.
+    pub ictd_cosine: Option<f64>,
+    /// Those of the flow's Jacobian at a corner of 1, in floats, by falling real part. The verdict does not rest on them.
     pub eigenvalues: Vec<Eigenvalue>,
     /// The number of free directions, without the scale.
     pub directions: usize,
     /// Whether the Jacobian plus its transpose is certainly negative definite. The zero then attracts
-    /// at every scale (cP, Q/c), and with any constant step size for each free coordinate. A block is one.
+    /// at every scale (cP, Q/c), and whatever positive rate each free coordinate has in the continuous flow.
     pub dissipative: bool,
-    /// Whether each block of Q is a multiple of I and P is its corner, exactly.
+    /// The scale at which the first start came here, and the verdict at that scale.
+    pub arrival: Option<Arrival>,
+    /// Whether it has exactly the shape that the symmetry keeps, so that [`blocks`](Self::blocks) describe all of it.
     pub block_shaped: bool,
-    /// Exactly one zero is this near to [`params`](Self::params) in every free entry.
+    /// The zero is this near to [`params`](Self::params) in every entry.
     pub radius: Option<Rational>,
-    /// The centre of that box.
+    /// The centre of the box that holds exactly one zero.
     #[serde(serialize_with = "as_in_a_file")]
     pub params: Option<Params>,
     /// How many starts came here.
@@ -74,20 +82,23 @@ pub struct Starts {
 
 impl Equilibrium {
     /// One for each place of rest, or one that says why there is none.
-    pub(super) fn all(space: &Space, depth: usize, ends: Ends, td_msve: Option<Bounds>) -> Vec<Self> {
-        let Ends { rests, diverged, unsettled } = ends;
+    pub(super) fn all(training: &Training, depth: usize, ends: Ends, control: &Control) -> Result<Vec<Self>> {
+        let (space, Ends { rests, diverged, unsettled }) = (&training.space, ends);
         let total = diverged + unsettled + rests.iter().map(|rest| rest.starts).sum::<usize>();
+        let td_msve = training.td_msve(depth, DIGITS, control)?.map(certified);
         let undecided = |reached: usize, reason: String| Self {
             depth,
             verdict: Verdict::Undecided,
             reason: Some(reason),
             blocks: None,
             msve: None,
-            td_msve: td_msve.clone().map(certified),
+            td_msve: td_msve.clone(),
             alignment: None,
+            ictd_cosine: None,
             eigenvalues: Vec::new(),
             directions: space.size(),
             dissipative: false,
+            arrival: None,
             block_shaped: false,
             radius: None,
             params: None,
@@ -95,57 +106,61 @@ impl Equilibrium {
         };
         if rests.is_empty() {
             let reason = match unsettled {
-                0 => format!("in floats, the flow diverges: it overflows, or a coordinate passes {FAR}"),
-                _ => format!("in floats, the flow has not settled after {STEPS} steps"),
+                0 => {
+                    format!("in floats, the flow diverges: it overflows, or a coordinate passes {FLOW_REACH}")
+                }
+                _ => format!("in floats, the flow has not settled after {FLOW_STEPS} steps"),
             };
-            return vec![undecided(0, reason)];
+            return Ok(vec![undecided(0, reason)]);
         }
-        let blocks = Space::new(Free::Blocks, space.dimension);
-        let found = |Rest { point, starts, proof }| match proof {
-            Ok(proof) => undecided(
-                starts,
-                "the zero is proved, but an eigenvalue is too near the imaginary axis".into(),
-            )
-            .proved(space, proof),
-            Err(failure) => {
-                let fault = match failure {
-                    Failure::Singular => {
-                        "the Jacobian is singular there, or too nearly so to single out one zero"
-                    }
-                    Failure::TooWide => {
-                        "within the limits of work and precision, the enclosures are too wide to prove the zero there"
-                    }
-                };
-                let near: Vec<_> =
-                    blocks.converted(space, &point).iter().map(|own| format!("{own:.4}")).collect();
-                undecided(starts, format!("the flow stops, first near ({}), but {fault}", near.join(", ")))
+        let found = |Rest { point, arrival, starts, proof }| match proof {
+            Ok(proof) => {
+                let reason = "an eigenvalue is too near the imaginary axis to tell whether it attracts";
+                Self { arrival, ..undecided(starts, reason.into()) }.proved(space, proof)
+            }
+            Err(unproved) => {
+                undecided(starts, why_unproved(unproved, &space.blocks().converted(space, &point)))
             }
         };
-        rests.into_iter().map(found).collect()
+        Ok(rests.into_iter().map(found).collect())
     }
 
     fn proved(self, space: &Space, proof: Proof) -> Self {
-        let (centre, radius) = (&proof.region.centre, &proof.region.radius);
-        let blocks = Space::new(Free::Blocks, space.dimension).converted(space, centre);
-        let around = |own: &Rational| certified(Bounds::new(own.minus(radius), own.plus(radius)));
+        let Region { centre, radius } = proof.region;
+        let params = space.params(&centre);
+        let blocks = space.blocks().nearest_within(params.layer(0), &radius);
+        // The coordinates have already left out the redundancy of one-hot features.
+        let structure = Structure::of(&params.map(Rational::to_f64));
         Self {
             verdict: proof.verdict,
             reason: self.reason.filter(|_| proof.verdict == Verdict::Undecided),
-            blocks: Some(blocks.iter().map(around).collect()),
+            blocks: Some(blocks.into_iter().map(certified).collect()),
             msve: Some(certified(proof.msve)),
-            alignment: Structure::of(&space.params(&floats(centre))).map(|structure| structure.alignment()),
+            alignment: structure.as_ref().map(Structure::alignment),
+            ictd_cosine: structure.as_ref().map(Structure::ictd_cosine),
             eigenvalues: proof.eigenvalues.iter().map(|own| Eigenvalue { re: own.re, im: own.im }).collect(),
             dissipative: proof.is_dissipative,
-            // The box is then its own image under each symmetry, and so is the one zero in it.
-            block_shaped: space.has_block_shape(centre),
-            radius: Some(radius.clone()),
-            params: Some(space.params(centre)),
+            // The box is then its own image under each relabelling, and so is the one zero in it.
+            block_shaped: space.has_block_shape(&centre),
+            radius: Some(radius),
+            params: Some(params),
             ..self
         }
     }
 }
 
-fn certified(bounds: Bounds) -> Value {
+fn why_unproved(unproved: Unproved, blocks: &[f64]) -> String {
+    let fault = match unproved {
+        Unproved::Singular => "the Jacobian is singular there, or too nearly so to single out one zero",
+        Unproved::TooWide => {
+            "within the limits of work and precision, the enclosures are too wide to prove the zero there"
+        }
+    };
+    let near: Vec<_> = blocks.iter().map(|&own| print::float(own, 5)).collect();
+    format!("the flow stops, first near ({}), but {fault}", near.join(", "))
+}
+
+pub(super) fn certified(bounds: Bounds) -> Value {
     Value::Certified { bounds, digits: DIGITS }
 }
 

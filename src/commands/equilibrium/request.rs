@@ -2,111 +2,138 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 
 use num_traits::{One, Zero};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
+use serde::Deserialize;
 
-use super::found::{DIGITS, Equilibrium};
-use super::outcome::{Outcome, Setting};
+use super::found::Equilibrium;
+use super::outcome::{Followed, Outcome};
 use crate::commands::{ParamsSpec, TasksSpec};
 use crate::control::Control;
-use crate::equilibrium::{Ends, Free, Mixture, NAMING, Reach, Space, Survey, TD, floats};
+use crate::equilibrium::{Ends, Free, NAMING_DISTANCE, Setting, Space, Survey, Symmetry, Training, floats};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::number::Rational;
-use crate::task::{Context, seeded};
+use crate::number::{Ball, Rational};
+use crate::task::{Context, Task, seeded};
 use crate::update::Loss;
 
-/// Starts over all the depths.
-const STARTS: usize = 100_000;
-const DEPTH: usize = 200;
+/// A figure of the flow shows the paths from this many starts at most.
+const DRAWN_STARTS: usize = 64;
 
 /// The question of where training ends.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
-    /// The mixture. Each task stands for all the signed permutations of its features.
+    /// The mixture. Each task stands for all its relabellings under the [`symmetry`](Self::symmetry).
+    #[serde(skip)]
     pub tasks: TasksSpec,
     /// The numbers of looped layers.
+    #[serde(rename = "depth")]
     pub depths: Vec<usize>,
-    /// The loss; TD by default.
+    /// The target of the update.
     pub loss: Loss,
-    /// The context; `model` by default.
+    /// What the Transformer is shown.
     pub context: Context,
-    /// The entries that move; the four blocks by default.
+    /// The other tasks that each task stands for.
+    pub symmetry: Symmetry,
+    /// The entries that move, besides P's corner.
     pub free: Free,
-    /// Where the flow starts, in place of θ^TD. It is scaled so that P's corner is 1.
+    /// Where the flow starts, in place of θ^TD. It is first scaled so that P's corner is 1.
+    #[serde(skip)]
     pub from: Option<ParamsSpec>,
     /// The number of random starts, which lie around [`from`](Self::from), or around Q = 0 without it.
     pub starts: Option<usize>,
-    /// The standard deviation of each coordinate of a random start; ½ by default.
+    /// The standard deviation of each coordinate of a random start.
     pub scale: f64,
     /// The seed of the random starts.
     pub seed: u64,
 }
 
-impl Request {
-    /// The end of the flow from θ^TD on `tasks`, at each of the `depths`.
-    pub fn new(tasks: impl Into<TasksSpec>, depths: impl IntoIterator<Item = usize>) -> Self {
+/// It has no tasks and no depths yet.
+impl Default for Request {
+    fn default() -> Self {
         Self {
-            tasks: tasks.into(),
-            depths: depths.into_iter().take(STARTS + 1).collect(),
-            loss: Loss::Td,
-            context: Context::Model,
-            free: Free::Blocks,
+            tasks: Vec::<Task>::new().into(),
+            depths: Vec::new(),
+            loss: Loss::default(),
+            context: Context::default(),
+            symmetry: Symmetry::default(),
+            free: Free::default(),
             from: None,
             starts: None,
             scale: 0.5,
             seed: 0,
         }
     }
+}
+
+impl Request {
+    /// The end of the flow from θ^TD on `tasks`, at each of the `depths`.
+    pub fn new(tasks: impl Into<TasksSpec>, depths: impl IntoIterator<Item = usize>) -> Self {
+        let depths = depths.into_iter().take(limits::EQUILIBRIUM_STARTS + 1).collect();
+        Self { tasks: tasks.into(), depths, ..Self::default() }
+    }
 
     /// Follows the flow in floats, and proves what it can about each end in certified arithmetic.
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        let deepest = self.check()?;
+        self.check()?;
         let mut seen = HashSet::new();
         let depths: Vec<_> = self.depths.iter().copied().filter(|&depth| seen.insert(depth)).collect();
-        let tasks = self.tasks.open(control)?;
-        let space = Space::new(self.free, Mixture::dimension(&*tasks, self.free)?);
-        let blocks = Space::new(Free::Blocks, space.dimension);
-        let centre = match (&self.from, self.starts) {
-            (Some(from), _) => given_start(from, &space, control).map_err(|error| error.at("⟦from⟧"))?,
-            (None, Some(_)) => vec![Rational::zero(); space.size()],
-            (None, None) => space.converted(&blocks, &TD.map(|block| Rational::from(block as i64))),
+        let (tasks, deepest) = (self.tasks.open(control)?, depths.iter().copied().fold(0, usize::max));
+        let setting = Setting {
+            loss: self.loss,
+            context: self.context.clone(),
+            free: self.free,
+            symmetry: self.symmetry,
         };
-        let reach =
-            Reach { deepest, is_asymmetric: self.starts.is_some() || !space.has_block_shape(&centre) };
-        let mixture = Mixture::new(&*tasks, (self.loss, &self.context, self.free), reach, control)?;
+        let training = Training::new(&*tasks, setting, deepest, control)?;
+        let space = &training.space;
+        let centre = match (&self.from, self.starts) {
+            (Some(from), _) => given_start(from, space, control).map_err(|error| error.at("⟦from⟧"))?,
+            (None, Some(_)) => vec![Rational::zero(); space.size()],
+            (None, None) => space.td(),
+        };
+        training.admit::<Ball>(deepest, self.starts.is_none() && space.has_block_shape(&centre))?;
 
         let starts = self.starts_around(floats(&centre));
-        let (finished, total) = (AtomicUsize::new(0), starts.len() * depths.len());
-        control.report("starts", 0, total);
+        let stage = Survey::stage(control, starts.len() * depths.len());
         let at_depth = |&depth: &usize| {
-            let survey = Survey::new(&mixture, depth, control);
-            let may_name = self.from.is_some() && self.starts.is_none();
-            let ends = match may_name.then(|| survey.named_by(&starts[0])).transpose()?.flatten() {
+            let survey = Survey::new(&training, depth, control);
+            let may_name_a_zero = self.from.is_some() && self.starts.is_none();
+            let ends = match may_name_a_zero.then(|| survey.named_by(&starts[0])).transpose()?.flatten() {
                 Some(rest) => {
                     control.note(format!(
-                        "at depth {depth}, ⟦from⟧ is within {NAMING} of a zero, which is taken as it is, with no flow"
+                        "at depth {depth}, ⟦from⟧ is within {NAMING_DISTANCE} of a zero, so that zero is certified and the flow is not followed"
                     ));
                     Ends { rests: vec![rest], ..Ends::default() }
                 }
-                None => survey.ends(&starts, (&finished, total))?,
+                None => survey.ends(&starts, &stage)?,
             };
-            Ok(Equilibrium::all(&space, depth, ends, mixture.td_msve(depth, DIGITS)))
+            Equilibrium::all(&training, depth, ends, control)
         };
         let equilibria = depths.par_iter().map(at_depth).collect::<Result<Vec<_>>>()?.concat();
-        let starts =
-            starts.iter().take(Setting::DRAWN).map(|start| blocks.converted(&space, start)).collect();
-        let setting = Setting { origin: self.origin(), count: tasks.count(), starts, mixture };
-        Ok(Outcome { equilibria, setting: Arc::new(setting) })
+        let blocks = space.blocks();
+        let followed = Followed {
+            origin: self.origin(),
+            start: self.start_in_words(),
+            task_count: tasks.count(),
+            starts: starts.iter().take(DRAWN_STARTS).map(|start| blocks.converted(space, start)).collect(),
+            inputs: self.inputs().filter_map(|input| std::path::absolute(input).ok()).collect(),
+            training,
+        };
+        Ok(Outcome { equilibria, followed: Arc::new(followed) })
     }
 
-    /// Gives the greatest depth.
-    fn check(&self) -> Result<usize> {
+    /// The options that may name files.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &str> {
+        self.tasks.inputs().chain(self.from.iter().flat_map(ParamsSpec::inputs))
+    }
+
+    fn check(&self) -> Result<()> {
         if self.depths.is_empty() || self.depths.contains(&0) || self.starts == Some(0) {
             return Err(Error::input("give at least one depth, one layer and one start"));
         }
@@ -114,10 +141,7 @@ impl Request {
             return Err(Error::input(format!("⟦scale⟧ is {}; give a positive number", self.scale)));
         }
         let starts = self.depths.len().saturating_mul(self.starts.unwrap_or(1));
-        limits::at_most(starts, STARTS, "starts over all the depths", "use fewer")?;
-        let deepest = self.depths.iter().copied().fold(0, usize::max);
-        limits::at_most(deepest, DEPTH, "layers in an equilibrium", "use fewer, or decide the `limit`")?;
-        Ok(deepest)
+        limits::at_most(starts, limits::EQUILIBRIUM_STARTS, "starts over all the depths", "use fewer")
     }
 
     fn starts_around(&self, centre: Vec<f64>) -> Vec<Vec<f64>> {
@@ -129,24 +153,26 @@ impl Request {
         (0..count).map(start).collect()
     }
 
-    fn origin(&self) -> Vec<(&'static str, String)> {
+    fn start_in_words(&self) -> String {
         let from = self.from.as_ref().map(ToString::to_string);
-        let start = match self.starts {
-            None => from.unwrap_or_else(|| "θ^TD".into()),
-            Some(count) => {
-                let (scale, seed, around) = (self.scale, self.seed, from.unwrap_or_else(|| "Q = 0".into()));
-                format!("{count} random starts of deviation {scale} around {around} (seed {seed})")
-            }
-        };
-        let (tasks, context, free) =
-            (self.tasks.to_string(), self.context.to_string(), self.free.to_string());
-        vec![
-            ("tasks", tasks),
+        let Some(count) = self.starts else { return from.unwrap_or_else(|| "θ^TD".into()) };
+        let (scale, seed, around) = (self.scale, self.seed, from.unwrap_or_else(|| "Q = 0".into()));
+        format!("{count} random starts of deviation {scale} around {around} (seed {seed})")
+    }
+
+    fn origin(&self) -> Vec<(String, String)> {
+        let options = [
             ("loss", self.loss.to_string()),
-            ("context", context),
-            ("free", free),
-            ("from", start),
-        ]
+            ("context", self.context.to_string()),
+            ("symmetry", self.symmetry.to_string()),
+            ("free", self.free.to_string()),
+            ("from", self.start_in_words()),
+        ];
+        self.tasks
+            .origin("tasks")
+            .into_iter()
+            .chain(options.map(|(name, value)| (name.into(), value)))
+            .collect()
     }
 }
 
@@ -170,7 +196,7 @@ fn given_start(from: &ParamsSpec, space: &Space, control: &Control) -> Result<Ve
     if *space.params(&point).layer(0) != layer {
         let free = space.free;
         control.note(format!(
-            "{from} does not have the shape of ⟦free={free}⟧, so the start is the nearest θ that does"
+            "the start is the θ with the coordinates of ⟦free={free}⟧ that is nearest to {from}"
         ));
     }
     Ok(point)
