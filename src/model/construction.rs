@@ -179,7 +179,7 @@ impl<T: Real> Theta<T> {
     }
 
     /// [`fitted`](Self::fitted), with no copy of given parameters, which keep all their layers.
-    pub fn lent(&self, dimension: usize, depth: usize) -> Result<Cow<'_, Params<T>>> {
+    pub fn params(&self, dimension: usize, depth: usize) -> Result<Cow<'_, Params<T>>> {
         match self {
             Self::Given(params) => params.check_fit(dimension, depth).map(|()| Cow::Borrowed(params)),
             Self::Named(_) => self.fitted(dimension, depth).map(Cow::Owned),
@@ -188,7 +188,7 @@ impl<T: Real> Theta<T> {
 
     /// Refuses what [`fitted`](Self::fitted) would, without making a construction of the tasks' size.
     pub fn check_fit(&self, dimension: usize, depth: usize) -> Result<()> {
-        if self.dimension().is_none() { check_depth(depth) } else { self.lent(dimension, depth).map(drop) }
+        if self.dimension().is_none() { check_depth(depth) } else { self.params(dimension, depth).map(drop) }
     }
 
     /// [`fitted`](Self::fitted) in another number type, with no copy on the way.

@@ -144,6 +144,20 @@ impl<T: nalgebra::Scalar> Params<T> {
         self.slices_mut().flatten()
     }
 
+    pub(crate) fn into_entries(self) -> Vec<T> {
+        let mut entries = Vec::with_capacity(self.slices().map(<[T]>::len).sum());
+        for Layer { p, q } in self.layers {
+            entries.extend(Vec::from(p.data).into_iter().chain(Vec::from(q.data)));
+        }
+        entries
+    }
+
+    /// The same shape, with `entry(index)` at each index of [`entries`](Self::entries).
+    pub(crate) fn filled<U: nalgebra::Scalar>(&self, entry: impl Fn(usize) -> U) -> Params<U> {
+        let mut indices = 0..;
+        self.map(|_| entry(indices.next().unwrap_or_default()))
+    }
+
     /// The matrices that layer number `layer` uses, in a model with one P and Q a layer.
     pub(crate) fn layer(&self, layer: usize) -> &Layer<T> {
         &self.layers[if self.looped { 0 } else { layer }]

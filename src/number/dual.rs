@@ -2,7 +2,7 @@
 
 use num_traits::{One, Zero};
 
-use super::{Analytic, Ring};
+use super::{Analytic, Kernel, Ring};
 use crate::error::Result;
 
 /// `value + slope·ε` with ε² = 0.
@@ -14,27 +14,36 @@ pub struct Dual<T> {
 
 impl<T: Ring> Dual<T> {
     /// A number that does not depend on the variable.
+    #[inline(always)]
     pub fn constant(value: T) -> Self {
         Self { value, slope: T::zero() }
     }
 }
 
 impl<T: Ring> Ring for Dual<T> {
+    #[inline(always)]
     fn plus(&self, other: &Self) -> Self {
         Self { value: self.value.plus(&other.value), slope: self.slope.plus(&other.slope) }
     }
 
+    #[inline(always)]
     fn times(&self, other: &Self) -> Self {
         let slope = self.value.times(&other.slope).plus(&self.slope.times(&other.value));
         Self { value: self.value.times(&other.value), slope }
     }
 
+    #[inline(always)]
     fn negated(&self) -> Self {
         Self { value: self.value.negated(), slope: self.slope.negated() }
     }
 
     fn bits(&self) -> usize {
         self.value.bits().max(self.slope.bits())
+    }
+
+    #[inline(always)]
+    fn vectorised(kernel: impl Kernel) {
+        T::vectorised(kernel);
     }
 }
 
@@ -63,10 +72,12 @@ impl<T: Analytic> Analytic for Dual<T> {
 }
 
 impl<T: Ring> Zero for Dual<T> {
+    #[inline(always)]
     fn zero() -> Self {
         Self::constant(T::zero())
     }
 
+    #[inline(always)]
     fn is_zero(&self) -> bool {
         self.value.is_zero() && self.slope.is_zero()
     }

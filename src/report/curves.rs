@@ -26,8 +26,9 @@ pub struct Level {
 pub struct CurvePoint {
     /// The depth, or the length of the context.
     pub at: usize,
-    pub neu: Level,
-    pub msve: Level,
+    /// `None` if the row is undecided.
+    pub neu: Option<Level>,
+    pub msve: Option<Level>,
     /// `None` if no bound applies, or it is 0.
     pub log10_bound: Option<f64>,
 }
@@ -50,24 +51,42 @@ pub fn curve_figure(across: Across, curves: &[Curve], mut notes: Vec<String>, da
         Across::Depth => (Scale::Count, |depth| depth as f64),
         Across::ContextLength => (Scale::Log, |length| (length as f64).log10()),
     };
-    let mut panel = |name: &str, y: &str, read: fn(&CurvePoint) -> Level| {
+    let whose = |curve: &Curve| if curves.len() > 1 { format!(" of {}", curve.name) } else { String::new() };
+    for curve in curves {
+        let open: Vec<usize> =
+            curve.points.iter().filter(|point| point.neu.is_none()).map(|point| point.at).collect();
+        if let Some(first) = open.iter().min() {
+            let (whose, open, all) = (whose(curve), open.len(), curve.points.len());
+            notes.push(format!(
+                "The estimates{whose} are undecided, and so not drawn, at {open} of {all} {positions}, first at {first}."
+            ));
+        }
+    }
+    let mut panel = |name: &str, y: &str, read: fn(&CurvePoint) -> Option<Level>| {
         let mut series = Vec::new();
         for (index, curve) in curves.iter().enumerate() {
             let mut levels: Vec<_> = curve.points.iter().map(|point| (point.at, read(point))).collect();
             levels.sort_by_key(|(at, _)| *at);
-            let zeros: Vec<_> = levels.iter().filter(|(_, level)| level.log10.is_none()).collect();
+            let zeros: Vec<_> =
+                levels.iter().filter(|(_, level)| level.is_some_and(|level| level.log10.is_none())).collect();
             if let Some((first, _)) = zeros.first() {
-                let whose = if curves.len() > 1 { format!(" of {}", curve.name) } else { String::new() };
-                let (zeros, all) = (zeros.len(), levels.len());
+                let (whose, zeros, all) = (whose(curve), zeros.len(), levels.len());
                 notes.push(format!(
                     "{name}{whose} is 0, and so not drawn, at {zeros} of {all} {positions}, first at {first}."
                 ));
             }
-            let spans = levels.iter().filter_map(|(at, level)| {
-                level.interval.map(|[low, high]| (position(*at), low.or(Some(f64::NEG_INFINITY)), high))
-            });
-            series.push(Series::band("", palette(index), spans));
-            let heights = levels.iter().map(|(at, level)| (position(*at), level.log10));
+            // An undecided point leaves a gap in the band and in the line.
+            for decided in levels.split(|(_, level)| level.is_none()) {
+                let spans = decided.iter().filter_map(|(at, level)| {
+                    level
+                        .as_ref()?
+                        .interval
+                        .map(|[low, high]| (position(*at), low.or(Some(f64::NEG_INFINITY)), high))
+                });
+                series.push(Series::band("", palette(index), spans));
+            }
+            let heights =
+                levels.iter().map(|(at, level)| (position(*at), level.and_then(|level| level.log10)));
             series.push(Series::new(&curve.name, palette(index), Look::Dots, heights));
         }
         Panel { x: (x.into(), scale), y: (y.into(), Scale::Log), series }
@@ -83,7 +102,7 @@ pub fn curve_figure(across: Across, curves: &[Curve], mut notes: Vec<String>, da
         panels[0].series.push(Series::new(&name, GREY, Look::Dashed, bounds));
     }
     let levels = curves.iter().flat_map(|curve| &curve.points).flat_map(|point| [point.neu, point.msve]);
-    let intervals: Vec<_> = levels.filter_map(|level| level.interval).collect();
+    let intervals: Vec<_> = levels.filter_map(|level| level?.interval).collect();
     if !intervals.is_empty() {
         let reaches_zero = intervals.iter().any(|[low, _]| low.is_none());
         let floor = if reaches_zero { "; one that reaches 0 runs to the foot of its panel" } else { "" };
@@ -97,8 +116,8 @@ mod tests {
     use super::*;
 
     fn point(at: usize, log10: Option<f64>) -> CurvePoint {
-        let msve = Level { log10: Some(-1.0), interval: None };
-        CurvePoint { at, neu: Level { log10, interval: None }, msve, log10_bound: None }
+        let msve = Some(Level { log10: Some(-1.0), interval: None });
+        CurvePoint { at, neu: Some(Level { log10, interval: None }), msve, log10_bound: None }
     }
 
     fn figure(curves: &[(&str, &[CurvePoint])]) -> Figure {
@@ -139,7 +158,7 @@ mod tests {
 
     #[test]
     fn overlays_curves_with_their_intervals() {
-        let neu = Level { log10: Some(0.0), interval: Some([None, Some(1.0)]) };
+        let neu = Some(Level { log10: Some(0.0), interval: Some([None, Some(1.0)]) });
         let estimated = [1, 2].map(|at| CurvePoint { neu, ..point(at, None) });
         let svg = figure(&[("first", &estimated), ("<second>", &[point(1, Some(2.0))])]).svg();
         assert!(["first", "&lt;second&gt;", "<polygon", "reaches 0"].iter().all(|part| svg.contains(part)));

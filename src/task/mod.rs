@@ -18,6 +18,7 @@ mod source;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod trajectories;
 mod walk;
 
 pub use batch::Batch;
@@ -35,4 +36,5 @@ pub(crate) use solve::Solved;
 pub use source::Tasks;
 pub use steps::Step;
 pub(crate) use steps::Transition;
+pub(crate) use trajectories::Trajectories;
 pub(crate) use walk::StepSampler;

@@ -4,32 +4,49 @@ use rand::{Rng, RngExt};
 
 use super::{Solved, Transition};
 
-/// A distribution over some items, held as running totals of their chances.
+/// A distribution over some items: each with its chance, and the running total of the chances.
 #[derive(Clone, Debug)]
-struct Choice<I>(Vec<(I, f64)>);
+pub(super) struct Choice<I>(Vec<(I, f64, f64)>);
 
 impl<I: Copy> Choice<I> {
     fn new<'a>(chances: impl Iterator<Item = (I, &'a f64)>) -> Self {
-        let add = |total: &mut f64, (item, chance): (I, &f64)| {
+        let add = |total: &mut f64, (item, &chance): (I, &f64)| {
             *total += chance;
-            Some((item, *total))
+            Some((item, chance, *total))
         };
         Self(chances.filter(|(_, chance)| **chance != 0.0).scan(0.0, add).collect())
     }
 
+    /// The number of items that can be drawn.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The item at `place`, and its chance.
+    #[inline]
+    pub fn at(&self, place: usize) -> (I, f64) {
+        (self.0[place].0, self.0[place].1)
+    }
+
+    /// Draws the place of an item.
+    #[inline]
+    pub fn place(&self, rng: &mut impl Rng) -> usize {
+        let last = self.0.len() - 1;
+        let point = rng.random::<f64>() * self.0[last].2;
+        self.0[..last].partition_point(|(_, _, total)| *total <= point)
+    }
+
     #[inline]
     fn draw(&self, rng: &mut impl Rng) -> I {
-        let last = self.0.len() - 1;
-        let point = rng.random::<f64>() * self.0[last].1;
-        self.0[self.0[..last].partition_point(|(_, total)| *total <= point)].0
+        self.0[self.place(rng)].0
     }
 }
 
 /// The distributions of a task's first state and of its steps, ready to draw from.
 #[derive(Clone, Debug)]
 pub struct StepSampler {
-    start: Choice<usize>,
-    steps: Vec<Choice<Transition>>,
+    pub(super) start: Choice<usize>,
+    pub(super) steps: Vec<Choice<Transition>>,
 }
 
 impl StepSampler {

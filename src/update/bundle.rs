@@ -84,25 +84,6 @@ impl<C: Ring> Bundle<C> {
         total
     }
 
-    /// The same jobs in another number type.
-    pub fn map<U: Ring>(&self, convert: &dyn Fn(&C) -> U) -> Bundle<U> {
-        let matrix = |matrix: &DMatrix<C>| matrix.map(|entry| convert(&entry));
-        Bundle {
-            context: Columns {
-                entries: matrix(&self.context.entries),
-                weights: matrix(&self.context.weights),
-            },
-            weight: convert(&self.weight),
-            features: matrix(&self.features),
-            target: Target {
-                rewards: matrix(&self.target.rewards),
-                features: self.target.features.as_ref().map(matrix),
-            },
-            values: matrix(&self.values),
-            query: matrix(&self.query),
-        }
-    }
-
     /// The squared value error of the value weights w, and Σ μ(s)·error(s)·φ(s). The update is the
     /// gradient of that vector's product with w.
     pub fn errors(&self, weights: &DMatrix<C>) -> (C, DMatrix<C>) {

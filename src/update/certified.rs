@@ -1,9 +1,9 @@
 //! Raises the precision of enclosures until the digits asked for are certain.
 
 use super::carrier::OwnCarrier;
-use super::engine::Path;
-use super::mixture::Mixture;
-use super::{Evaluation, Question};
+use super::mixture::{Contexts, Mixture};
+use super::summation::Summation;
+use super::{Entries, Entry, Evaluation, Question};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::model::Theta;
@@ -19,14 +19,11 @@ pub enum Arithmetic {
     Certified(usize),
 }
 
-/// An evaluation in the number type that settled it. Turning a large Δ into [`Bounds`] costs more than
-/// finding it, so that is left to those who need it.
-#[derive(Clone, Debug)]
-pub enum Answer {
-    Balls(Evaluation<Ball>),
-    Enclosed(Evaluation<Enclosure>),
-    Exact(Evaluation),
-}
+/// An evaluation whose numbers are rigorously enclosed.
+pub type Enclosed = Evaluation<Bounds, Entries>;
+
+/// One round at each depth of a question. A depth gives `None` if rounding swamped it.
+type Attempt<'a> = dyn FnMut(&Question, Arithmetic) -> Result<Vec<Option<Enclosed>>> + 'a;
 
 /// The attempts for an answer with `digits` digits at `depth`: balls if they can have that many, and
 /// then doubling precisions up to the limit.
@@ -61,39 +58,49 @@ pub fn escalate<R>(
 }
 
 impl Question {
-    /// An answer at each depth, whose J and MSVE are certain to `digits` significant digits.
+    /// An evaluation of θ at each depth, whose J and MSVE are certain to `digits` significant digits.
     pub fn certified(
         &self,
         theta: &Theta,
         dimension: usize,
         tasks: &dyn Tasks,
         digits: usize,
-    ) -> Result<Vec<Answer>> {
+    ) -> Result<Vec<Enclosed>> {
+        let why = if theta.model().needs_exp() {
+            "exp has no exact form. J or the MSVE may be exactly 0, or a score may be where a slope jumps; ⟦arith=f64⟧ gives an uncertified value"
+        } else {
+            "exact numbers are past their own limit; use fewer layers"
+        };
+        self.until_certain(digits, why, &mut |question, round| match round {
+            Arithmetic::Certified(precision) => question.enclosed(theta, dimension, tasks, precision),
+            Arithmetic::Exact(_) => {
+                let exact = question.exact(&*theta.params(dimension, self.deepest())?, tasks)?;
+                Ok(exact.into_iter().map(|result| Some(result.erased(Entry::ends))).collect())
+            }
+        })
+    }
+
+    /// Repeats `attempt` with more precision on the depths whose J or MSVE lack `digits` certain digits.
+    /// `why` ends the message if the limit of precision comes first.
+    pub(super) fn until_certain(
+        &self,
+        digits: usize,
+        why: &str,
+        attempt: &mut Attempt<'_>,
+    ) -> Result<Vec<Enclosed>> {
         limits::at_most(digits, limits::CERTIFIED_DIGITS, "digits", "use ⟦arith=exact⟧")?;
-        let mut results: Vec<Option<Answer>> = vec![None; self.depths.len()];
+        let mut results: Vec<Option<Enclosed>> = vec![None; self.depths.len()];
         escalate(rounds(digits, self.deepest()), |round| {
             let (open, depths): (Vec<_>, _) =
                 results.iter_mut().zip(&self.depths).filter(|(result, _)| result.is_none()).unzip();
-            let remaining = Self { depths, ..self.clone() };
-            let answers = match round {
-                Arithmetic::Certified(precision) => remaining.enclosed(theta, dimension, tasks, precision)?,
-                Arithmetic::Exact(_) => {
-                    let exact = remaining.exact(&*theta.lent(dimension, self.deepest())?, tasks)?;
-                    exact.into_iter().map(|result| Some(Answer::Exact(result))).collect()
-                }
-            };
-            for (result, answer) in open.into_iter().zip(answers) {
-                *result = answer.filter(|answer| answer.norms().iter().all(|norm| is_certain(norm, digits)));
+            for (result, found) in open.into_iter().zip(attempt(&Self { depths, ..self.clone() }, round)?) {
+                *result =
+                    found.filter(|found| is_certain(&found.neu, digits) && is_certain(&found.msve, digits));
             }
             Ok(results.iter().all(Option::is_some).then_some(()))
         })?;
         let undecided = |depth: &usize| {
             let limit = limits::PRECISION_BITS;
-            let why = if theta.model().needs_exp() {
-                "exp has no exact form. J or the MSVE may be exactly 0, or a score may be where a slope jumps; ⟦arith=f64⟧ gives an uncertified value"
-            } else {
-                "exact numbers are past their own limit; use fewer layers"
-            };
             Error::new(
                 ErrorKind::Undecided,
                 format!(
@@ -115,66 +122,34 @@ impl Question {
         dimension: usize,
         tasks: &dyn Tasks,
         precision: usize,
-    ) -> Result<Vec<Option<Answer>>> {
+    ) -> Result<Vec<Option<Enclosed>>> {
         if precision <= Ball::BITS {
-            return self.rigorous(theta, dimension, tasks, &Ball::new, Answer::Balls);
+            return self.rigorous(theta, dimension, tasks, &Ball::new);
         }
         let question = Self { heap_bytes: 2 * precision / 8, ..self.clone() };
-        question.rigorous(
-            theta,
-            dimension,
-            tasks,
-            &|number| Enclosure::new(number, precision),
-            Answer::Enclosed,
-        )
+        question.rigorous(theta, dimension, tasks, &|number| Enclosure::new(number, precision))
     }
 
-    fn rigorous<T: Rigorous + OwnCarrier>(
+    fn rigorous<T: Rigorous + OwnCarrier + Entry>(
         &self,
         theta: &Theta,
         dimension: usize,
         tasks: &dyn Tasks,
         constant: &(dyn Fn(&Rational) -> T + Sync),
-        answer: fn(Evaluation<T>) -> Answer,
-    ) -> Result<Vec<Option<Answer>>> {
+    ) -> Result<Vec<Option<Enclosed>>> {
         // Before θ is made, which at the largest sizes is itself a gigabyte.
         let size = theta.model().layout().size(dimension);
-        limits::fits_memory(self.held(2 * size * size) * (size_of::<T>() + self.heap_bytes))?;
+        limits::fits_memory(self.held(2 * size * size, 1) * (size_of::<T>() + self.heap_bytes))?;
         let params = &theta.fitted_as(dimension, self.deepest().max(1), constant, constant)?;
-        let (path, count, task) =
-            (Path::of(params), tasks.count(), &|index| Ok(tasks.task(index)?.map(constant)));
-        let evaluations =
-            Mixture { question: self, params, path, count, task, constant, draw: None }.evaluate::<T, T>()?;
+        let task = &|index| Ok(tasks.task(index)?.map(constant));
+        let mixture = Mixture { question: self, count: tasks.count(), task, contexts: Contexts::All };
+        let evaluations = Summation { mixture, params, constant }.evaluate::<T, T>()?.remove(0);
         // J adds up the size of every entry of Δ, so if it is bounded then they all are.
         let bounded = |result: Evaluation<T>| {
-            Ok((result.neu.is_bounded()? & result.msve.is_bounded()?).then(|| answer(result)))
+            Ok((result.neu.is_bounded()? & result.msve.is_bounded()?).then(|| result.erased(Entry::ends)))
         };
         evaluations.into_iter().map(bounded).collect()
     }
-}
-
-impl Answer {
-    /// J and the MSVE.
-    pub fn norms(&self) -> [Bounds; 2] {
-        match self {
-            Self::Balls(result) => [&result.neu, &result.msve].map(ends),
-            Self::Enclosed(result) => [&result.neu, &result.msve].map(ends),
-            Self::Exact(result) => [&result.neu, &result.msve].map(|number| number.clone().into()),
-        }
-    }
-
-    pub(super) fn bounds(&self) -> Evaluation<Bounds> {
-        match self {
-            Self::Balls(result) => result.map(ends),
-            Self::Enclosed(result) => result.map(ends),
-            Self::Exact(result) => result.map(|number| number.clone().into()),
-        }
-    }
-}
-
-/// The ends of a number of an [`Answer`].
-pub fn ends(number: &impl Rigorous) -> Bounds {
-    number.bounds().ok().flatten().expect("the numbers of an answer are bounded")
 }
 
 /// Whether the digits are certain, with two to spare so that the ends print close together.

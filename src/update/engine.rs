@@ -22,12 +22,11 @@ pub(super) enum Path {
 
 impl Path {
     pub fn of<T: Ring>(params: &Params<T>) -> Self {
-        if last_row::suits(params) { Self::LastRow } else { Self::of_model(params.model()) }
-    }
-
-    /// The pass that runs every θ of `model`.
-    pub fn of_model(model: &Model) -> Self {
-        if model.is_standard() { Self::Linear } else { Self::General }
+        match params.model().is_standard() {
+            true if last_row::suits(params) => Self::LastRow,
+            true => Self::Linear,
+            false => Self::General,
+        }
     }
 
     /// The numbers that the pass holds, for `count` columns of `size` rows and a task of `states` states.

@@ -1,5 +1,7 @@
 //! A 95% interval for a mean, from independent groups of samples.
 
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
 /// The 97.5% quantile of the normal distribution.
 const NORMAL: f64 = 1.959_963_984_540_054;
 
@@ -12,7 +14,7 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// From the size and the mean of each of at least five groups.
+    /// From the size and the mean of each of at least four groups.
     ///
     /// It is Student's interval, widened on the side to which the groups are skewed by the first term of
     /// the Cornish–Fisher expansion, and on both by what rounding can amount to.
@@ -31,16 +33,9 @@ impl Interval {
     }
 }
 
-/// The 97.5% quantile of Student's t, by Fisher's series. From 4 degrees of freedom it is within 0.1%.
+/// The 97.5% quantile of Student's t.
 fn student(freedom: f64) -> f64 {
-    let square = NORMAL * NORMAL;
-    let terms = [
-        (square + 1.0) / 4.0,
-        ((5.0 * square + 16.0) * square + 3.0) / 96.0,
-        (((3.0 * square + 19.0) * square + 17.0) * square - 15.0) / 384.0,
-        ((((79.0 * square + 776.0) * square + 1482.0) * square - 1920.0) * square - 945.0) / 92160.0,
-    ];
-    NORMAL * (1.0 + terms.iter().rev().fold(0.0, |tail, term| (tail + term) / freedom))
+    StudentsT::new(0.0, 1.0, freedom).expect("there are at least two groups").inverse_cdf(0.975)
 }
 
 #[cfg(test)]

@@ -36,12 +36,11 @@ use crate::number::{Budget, Mode, Ring, add_product, columns, multiply, product,
 /// The layers whose outer products are added in one matrix product.
 const CHUNK: usize = 32;
 
-/// Whether this pass can run `params`.
+/// Whether this pass can run `params`, which are of the standard model.
 pub(super) fn suits<T: Ring>(params: &Params<T>) -> bool {
     let Layer { p, q } = params.layer(0);
     let size = p.nrows();
     params.looped
-        && params.model().is_standard()
         && p.as_slice().chunks_exact(size).all(|column| column[..size - 1].iter().all(T::is_zero))
         && q.row(size - 1).iter().chain(q.column(size - 1).iter()).all(T::is_zero)
 }

@@ -1,219 +1,193 @@
-//! The expected update of a mixture: a weighted sum over its tasks and their contexts.
-//!
-//! The sum is a fixed binary tree over batches of fixed size, so that no result, rounding
-//! included, depends on the number of threads.
+//! The contexts of a mixture of tasks, each with its weight. Nothing here knows what model reads them.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::Evaluation;
-use super::bundle::{Bundle, Job, alike};
-use super::carrier::Carrier;
-use super::engine::{General, Path};
-use super::question::Question;
-use super::sums::{Engine, Sums};
-use crate::control::Control;
+use nalgebra::DMatrix;
+
+use super::{Question, Target};
 use crate::error::{Error, Result};
-use crate::limits;
-use crate::model::Params;
-use crate::number::{Analytic, Field, Rational};
-use crate::task::{Columns, Context, Outcome, Solved, Task};
+use crate::number::Field;
+use crate::task::{Batch, Outcome, Solved, Task};
 
-/// Contexts in one batch: enough to spread the cost of setting it up.
-const BATCH: usize = 128;
+/// Solved tasks are handed on as soon as they hold this many numbers.
+const HELD_BY_A_RUN: usize = 1 << 20;
 
-/// The contexts of task number `index`, in place of all that it can have.
-pub(super) type Draw<'a, T> = dyn Fn(usize, &Solved<T>) -> Vec<Outcome<T>> + Sync + 'a;
+/// Draws the contexts of a task, given its number and the number of the group of samples.
+pub(super) type Draw<'a, T> = dyn Fn(usize, usize, &Solved<T>) -> Vec<Outcome<T>> + Sync + 'a;
 
-/// Sums some jobs, with a handle for the progress within them.
-type Runner<'a, T> = dyn Fn(Vec<Job<'_, T>>, &Control) -> Result<Sums<T>> + Sync + 'a;
+/// Solved tasks, each with the contexts that a caller has chosen for it.
+pub type Chosen<'a, T> = [(&'a Solved<T>, &'a [Outcome<T>])];
 
-/// A mixture to evaluate, in the number type `T`.
+/// Which contexts of each task are summed over.
+pub(super) enum Contexts<'a, T> {
+    /// All that it can give, each with its chance.
+    All,
+    /// Independent groups of samples of these `sizes`. Each group has a sum of its own.
+    Drawn {
+        sizes: &'a [usize],
+        draw: &'a Draw<'a, T>,
+    },
+    Chosen(&'a Chosen<'a, T>),
+}
+
+/// The tasks of a question, in the number type `T`.
 pub(super) struct Mixture<'a, T> {
     pub question: &'a Question,
-    pub params: &'a Params<T>,
-    pub path: Path,
     pub count: usize,
     pub task: &'a (dyn Fn(usize) -> Result<Task<T>> + Sync),
-    /// Brings a fraction into `T`.
-    pub constant: &'a (dyn Fn(&Rational) -> T + Sync),
-    /// How many contexts are drawn for each task, and what draws them.
-    pub draw: Option<(usize, &'a Draw<'a, T>)>,
+    pub contexts: Contexts<'a, T>,
+}
+
+/// What the mixture must know of the model.
+pub(super) struct Reader<'a, T> {
+    /// Whether the order of the columns matters. If it does not, equal columns are merged.
+    pub needs_order: bool,
+    /// Whether its outputs are Φw for some weights w. Otherwise it gives an output for each state.
+    pub is_linear: bool,
+    /// Refuses a task that the model cannot take. Solving a large task takes long, so this comes first.
+    pub admit: &'a (dyn Fn(&Task<T>) -> Result<()> + Sync),
+}
+
+/// One task of a mixture, solved.
+pub(super) struct Member<T> {
+    pub index: usize,
+    pub solved: Solved<T>,
+    /// The task with one-hot features, if the model is not linear. Its outputs then stand for w.
+    pub tabular: Option<Solved<T>>,
+    pub target: Target<T>,
+}
+
+/// One context of one task.
+#[doc(hidden)]
+pub struct Shown<'a, T> {
+    pub(super) member: &'a Member<T>,
+    pub(super) outcome: Outcome<T>,
 }
 
 impl<T: Field> Mixture<'_, T> {
-    /// The evaluation at each depth. `L` carries the numbers through the layers of the standard model,
-    /// and `G` through those of any other.
-    pub fn evaluate<L: Carrier<T>, G: Carrier<T> + Analytic>(&self) -> Result<Vec<Evaluation<T>>> {
-        let bits = self.question.bits;
-        if self.path != Path::General {
-            return self.mean(L::WIDTH, size_of::<L>(), &|jobs, control| {
-                self.carried::<L>(jobs, &mut |params, _, add| {
-                    add(&mut *self.path.linear(params, bits, control))
-                })
-            });
-        }
-        self.mean(G::WIDTH, size_of::<G>(), &|jobs, control| {
-            self.carried::<G>(jobs, &mut |params, shared, add| {
-                let constant = |fraction: &Rational| {
-                    let number = (self.constant)(fraction);
-                    G::pack(shared, |_| &number)
-                };
-                let length = self.question.context.length();
-                add(&mut General { params, constant: &constant, bits, control, length, passes: Vec::new() })
-            })
-        })
+    /// The number of separate sums.
+    pub fn groups(&self) -> usize {
+        if let Contexts::Drawn { sizes, .. } = self.contexts { sizes.len() } else { 1 }
     }
 
-    fn mean(&self, lanes: usize, carrier_bytes: usize, runner: &Runner<'_, T>) -> Result<Vec<Evaluation<T>>> {
-        let (question, bytes) = (self.question, size_of::<T>().max(carrier_bytes) + self.question.heap_bytes);
-        question.check(self.params, self.count, bytes)?;
-        // Only lanes gain from sharing a batch among tasks, and only if the tasks are small.
-        let batch = match (self.draw, &question.context) {
-            (Some((draws, _)), _) => (BATCH / draws).max(1),
-            (None, Context::Trajectory(_)) => 1,
-            _ if lanes == 1 => 1,
-            _ => (BATCH * 16 / self.params.dimension().max(16)).max(lanes),
-        };
-        let done = AtomicUsize::new(0);
-        question.control.report("tasks", 0, self.count);
-        let Sums { weight, by_depth } = tree_sum(self.count, batch, &|range| {
-            let sums = self.tasks(range.clone(), bytes, runner)?;
-            question.control.step(
-                "tasks",
-                done.fetch_add(range.len(), Ordering::Relaxed) + range.len(),
-                self.count,
-            )?;
-            Ok(sums)
-        })?;
-        if weight.is_zero() {
-            return Err(Error::input("every task has weight 0; give at least one a positive weight"));
-        }
-        let mean = |(&depth, (error, mut update)): (&usize, (T, Params<T>))| {
-            if !weight.is_one() {
-                update.entries_mut().for_each(|total| *total = total.over(&weight));
+    /// Solves the tasks of `range`, and hands them to `each` in runs of bounded memory. It gives the sum
+    /// of their weights.
+    pub fn solve(
+        &self,
+        range: Range<usize>,
+        reader: &Reader<'_, T>,
+        each: &mut dyn FnMut(&[Member<T>]) -> Result<()>,
+    ) -> Result<T> {
+        let (mut members, mut held, mut weight) = (Vec::with_capacity(range.len().min(128)), 0, T::zero());
+        for index in range.clone() {
+            let member = self.member(index, reader).map_err(|error| self.at_task(error, index))?;
+            let task = &member.solved.task;
+            held += task.transitions.len() + 2 * task.features.len();
+            weight = weight.plus(&task.weight);
+            members.push(member);
+            if held >= HELD_BY_A_RUN || index + 1 == range.end {
+                each(&members)?;
+                members.clear();
+                held = 0;
             }
-            Evaluation::new(depth, update, error.over(&weight), question.free)
-        };
-        Ok(question.depths.iter().zip(by_depth).map(mean).collect())
-    }
-
-    fn tasks(&self, range: Range<usize>, number_bytes: usize, runner: &Runner<'_, T>) -> Result<Sums<T>> {
-        let (mut solved, mut outcomes) = (Vec::with_capacity(range.len()), Vec::with_capacity(range.len()));
-        for index in range {
-            let (task, own) = self
-                .solved(index, number_bytes)
-                .map_err(|error| if self.count > 1 { error.at(format!("task {index}")) } else { error })?;
-            outcomes.extend(own.into_iter().map(|outcome| (solved.len(), outcome)));
-            let tabular = (self.path == Path::General).then(|| task.tabular());
-            let target =
-                self.question.loss.target(tabular.as_ref().unwrap_or(&task), &self.question.control)?;
-            solved.push((task, tabular, target));
         }
-        // The finest count that there is more than one of shows the progress.
-        let (control, silent, done) =
-            (&self.question.control, self.question.control.silent(), AtomicUsize::new(0));
-        let [of_contexts, of_layers] = [outcomes.len() > 1, outcomes.len() == 1]
-            .map(|counts| if counts && self.count == 1 { control } else { &silent });
-        tree_sum(outcomes.len(), BATCH, &|range| {
-            let jobs = outcomes[range.clone()].iter().map(|(task, outcome)| {
-                let (solved, tabular, target) = &solved[*task];
-                let weight = solved.task.weight.times(&outcome.probability);
-                let Some(tabular) = tabular else {
-                    return Ok(Job { solved, target, context: solved.columns(outcome)?, weight });
-                };
-                let queries = solved.task.features.transpose();
-                let prompt = self.params.model().layout().prompt(&solved.batch(outcome)?, &queries, &[])?;
-                Ok(Job {
-                    solved: tabular,
-                    target,
-                    context: Columns { entries: prompt.entries, weights: prompt.weights },
-                    weight,
-                })
-            });
-            let sums = runner(jobs.collect::<Result<_>>()?, of_layers)?;
-            of_contexts.step(
-                "contexts",
-                done.fetch_add(range.len(), Ordering::Relaxed) + range.len(),
-                outcomes.len(),
-            )?;
-            Ok(sums)
-        })
+        Ok(weight)
     }
 
-    /// Task number `index` and its contexts.
-    fn solved(&self, index: usize, number_bytes: usize) -> Result<(Solved<T>, Vec<Outcome<T>>)> {
-        let (task, context, model) = ((self.task)(index)?, &self.question.context, self.params.model());
-        let (depth, states, size) = (self.question.deepest(), task.states(), self.params.layer(0).p.nrows());
-        self.params.check_fit(task.dimension(), depth)?;
-        // Solving a large task takes long, so what would be refused afterwards is refused first.
-        let columns = context.length().filter(|_| model.needs_order()).unwrap_or(task.most_columns(context));
-        limits::fits_memory(
-            self.path.held(model, depth, size, columns, states).saturating_mul(number_bytes),
-        )?;
-        if self.draw.is_none() {
+    fn member(&self, index: usize, reader: &Reader<'_, T>) -> Result<Member<T>> {
+        let (task, Question { context, control, loss, .. }) = ((self.task)(index)?, self.question);
+        (reader.admit)(&task)?;
+        if let Contexts::All = self.contexts {
             task.check_count_tables(context)?;
         }
-        let control = &self.question.control;
-        let solved = task.solve_watched(&|done, total| {
-            if self.count == 1 { control.step("states solved", done, total) } else { control.check() }
-        })?;
-        let outcomes = match self.draw {
-            Some((_, draw)) => draw(index, &solved),
-            None if model.needs_order() => solved.ordered_outcomes(context)?,
-            None => solved.outcomes(context)?,
+        let solved = match self.contexts {
+            Contexts::Chosen(chosen) => chosen[index].0.clone(),
+            _ if self.count == 1 => {
+                task.solve_watched(&|done, all| control.step("states solved", done, all))?
+            }
+            _ => task.solve_watched(&|_, _| control.check())?,
         };
-        Ok((solved, outcomes))
+        let tabular = (!reader.is_linear).then(|| solved.tabular());
+        let target = loss.target(tabular.as_ref().unwrap_or(&solved), control)?;
+        Ok(Member { index, solved, tabular, target })
     }
 
-    /// Sums `jobs` in the carrier `C`. `with_engine` makes the engine for the packed θ, and hands it on.
-    fn carried<C: Carrier<T>>(
+    /// The contexts of one task in one group.
+    pub fn contexts<'m>(
         &self,
-        mut jobs: Vec<Job<'_, T>>,
-        with_engine: &mut WithEngine<'_, C, C::Shared>,
-    ) -> Result<Sums<T>> {
-        let depths = &self.question.depths;
-        let inputs = jobs.iter().flat_map(|job| job.context.entries.iter().chain(&job.context.weights));
-        let shared = C::share(inputs.chain(self.params.entries()), self.question.deepest());
-        let mut sums = Sums::<C>::zero(self.params, depths);
-        with_engine(&C::pack_all(&shared, self.params), &shared, &mut |engine| {
-            for jobs in alike(&mut jobs, C::WIDTH) {
-                let bundle = Bundle::<C>::new(&shared, jobs);
-                engine.add(&bundle, depths, &mut sums)?;
-                sums.weight += bundle.weight;
-            }
-            Ok(())
-        })?;
-        let by_depth = sums.by_depth.into_iter().map(|(error, update)| (error.total(), C::totals(update)));
-        Ok(Sums { weight: sums.weight.total(), by_depth: by_depth.collect() })
+        member: &'m Member<T>,
+        group: usize,
+        reader: &Reader<'_, T>,
+    ) -> Result<impl Iterator<Item = Shown<'m, T>> + use<'m, T>> {
+        let (solved, context, needs_order) = (&member.solved, &self.question.context, reader.needs_order);
+        let outcomes = match self.contexts {
+            Contexts::All if needs_order => solved.ordered_outcomes(context),
+            Contexts::All => solved.outcomes(context),
+            Contexts::Drawn { draw, .. } => Ok(draw(member.index, group, solved)),
+            Contexts::Chosen(chosen) => Ok(chosen[member.index].1.to_vec()),
+        };
+        let outcomes = outcomes.map_err(|error| self.at_task(error, member.index))?;
+        Ok(outcomes.into_iter().map(move |outcome| Shown { member, outcome }))
+    }
+
+    fn at_task(&self, error: Error, index: usize) -> Error {
+        if self.count > 1 { error.at(format!("task {index}")) } else { error }
     }
 }
 
-type WithEngine<'a, C, S> =
-    dyn FnMut(&Params<C>, &S, &mut dyn FnMut(&mut dyn Engine<C>) -> Result<()>) -> Result<()> + 'a;
-
-type Leaf<'a, T> = dyn Fn(Range<usize>) -> Result<Sums<T>> + Sync + 'a;
-
-/// The sum of `leaf` over `0..count` in batches, or the error of the first batch that has one.
-fn tree_sum<T: Field>(count: usize, batch: usize, leaf: &Leaf<'_, T>) -> Result<Sums<T>> {
-    fn subtree<T: Field>(
-        range: Range<usize>,
-        batch: usize,
-        leaf: &Leaf<'_, T>,
-        failed: &AtomicUsize,
-    ) -> Result<Sums<T>> {
-        if range.start > failed.load(Ordering::Relaxed) {
-            return Err(Error::input("an earlier batch failed")); // Its own error takes precedence.
-        }
-        let sums = if range.len() <= batch {
-            leaf(range.clone())
-        } else {
-            let middle = range.start + range.len().div_ceil(2 * batch) * batch;
-            let half = |range: Range<usize>| subtree(range, batch, leaf, failed);
-            let (left, right) = rayon::join(|| half(range.start..middle), || half(middle..range.end));
-            left.and_then(|left| left.merged(right?))
-        };
-        sums.inspect_err(|_| _ = failed.fetch_min(range.start, Ordering::Relaxed))
+/// Divides weighted `sums` by the total `weight` of the tasks.
+pub(super) fn normalise<'a, T: Field>(sums: impl Iterator<Item = &'a mut T>, weight: &T) -> Result<()> {
+    if weight.is_zero() {
+        return Err(Error::input("every task has weight 0; give at least one a positive weight"));
     }
-    subtree(0..count, batch, leaf, &AtomicUsize::new(usize::MAX))
+    if !weight.is_one() {
+        sums.for_each(|sum| *sum = sum.over(weight));
+    }
+    Ok(())
+}
+
+impl<T: Field> Shown<'_, T> {
+    /// The task's place in the mixture.
+    pub fn index(&self) -> usize {
+        self.member.index
+    }
+
+    /// The task. Row s of its features is the query for the state s.
+    pub fn task(&self) -> &Task<T> {
+        &self.member.solved.task
+    }
+
+    /// The query distribution μ.
+    pub fn query(&self) -> &[T] {
+        self.member.solved.query.as_slice()
+    }
+
+    /// The value of each state.
+    pub fn values(&self) -> &[T] {
+        self.member.solved.values.as_slice()
+    }
+
+    /// The task's weight times the chance of the context, or times the weight of the sample.
+    pub fn weight(&self) -> T {
+        self.task().weight.times(&self.outcome.probability)
+    }
+
+    /// The transitions of the context.
+    pub fn batch(&self) -> Result<Batch<T>> {
+        self.member.solved.batch(&self.outcome)
+    }
+
+    /// From the model's output at each state: the squared value error, and a factor for each state. The
+    /// update is Σ factor(s)·∇output(s), with the factors held constant. Both include the weight.
+    pub fn errors(&self, outputs: &[T]) -> (T, Vec<T>) {
+        let targets = self.member.target.at(&DMatrix::from_column_slice(outputs.len(), 1, outputs));
+        let (weight, mut squared_error) = (self.weight(), T::zero());
+        let factor = |(state, output): (usize, &T)| {
+            let (share, error) = (weight.times(&self.query()[state]), self.values()[state].minus(output));
+            squared_error.add_times(&error.times(&error), &share);
+            targets[state].minus(output).times(&share)
+        };
+        let factors = outputs.iter().enumerate().map(factor).collect();
+        (squared_error, factors)
+    }
 }

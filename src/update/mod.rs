@@ -8,6 +8,8 @@ mod certified;
 mod chain;
 mod columns;
 mod engine;
+mod entries;
+mod estimate;
 mod evaluation;
 mod first_map;
 mod gram;
@@ -19,24 +21,30 @@ mod loss;
 mod mixture;
 mod network;
 mod neu;
+mod own;
 mod pass;
-mod prepared;
 mod question;
 mod sampling;
 mod stage;
+mod summation;
 mod sums;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use bundle::{Bundle, Job, alike};
-pub(crate) use certified::{Answer, Arithmetic, ends, escalate, rounds};
+pub(crate) use certified::{Arithmetic, escalate, rounds};
+pub(crate) use entries::{Entries, Entry};
+pub(crate) use estimate::Sampled;
 pub use evaluation::Evaluation;
 pub(crate) use interval::Interval;
-pub(crate) use loss::Target;
 pub use loss::{Lambda, Loss};
+pub(crate) use loss::{Lookahead, Target};
+#[doc(hidden)]
+pub use mixture::Shown;
 pub(crate) use network::Network;
 pub use neu::Neu;
+#[doc(hidden)]
+pub use own::{Call, OwnModel};
 pub(crate) use pass::Pass;
-pub(crate) use prepared::Prepared;
 pub(crate) use question::Question;
 pub(crate) use sampling::Sampling;

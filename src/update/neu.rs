@@ -1,7 +1,6 @@
 //! The question "what is the NEU of this θ?", and its answer in each arithmetic.
 
-use super::certified::Answer;
-use super::engine::Path;
+use super::certified::Enclosed;
 use super::{Evaluation, Loss, Question};
 use crate::control::Control;
 use crate::error::Result;
@@ -66,7 +65,7 @@ impl<'a> Neu<'a> {
     /// An error of kind [`Undecided`](crate::ErrorKind::Undecided) means that the precision limit was hit.
     pub fn certified(&self, tasks: &dyn Tasks, digits: usize) -> Result<Vec<Evaluation<Bounds>>> {
         let answers = self.question.certified(&self.theta(), self.params.dimension(), tasks, digits)?;
-        Ok(answers.iter().map(Answer::bounds).collect())
+        Ok(answers.into_iter().map(with_bounds).collect())
     }
 
     /// One pass at `precision` bits. A depth gives `None` if rounding swamped it.
@@ -76,7 +75,7 @@ impl<'a> Neu<'a> {
         precision: usize,
     ) -> Result<Vec<Option<Evaluation<Bounds>>>> {
         let answers = self.question.enclosed(&self.theta(), self.params.dimension(), tasks, precision)?;
-        Ok(answers.iter().map(|answer| answer.as_ref().map(Answer::bounds)).collect())
+        Ok(answers.into_iter().map(|answer| answer.map(with_bounds)).collect())
     }
 
     /// In `f64`: fast, and with no guarantee. Near θ^TD it can be wrong by orders of magnitude.
@@ -84,8 +83,7 @@ impl<'a> Neu<'a> {
         self.question.floats(&self.params.map(Rational::to_f64), tasks)
     }
 
-    /// [`uncertified`](Self::uncertified) at one depth, for training. It takes the same steps for every
-    /// θ of a model, so that the rounding of a stored run does not depend on the shortcuts there are.
+    /// [`uncertified`](Self::uncertified) at one depth, for parameters that are floats.
     pub(crate) fn floats(
         params: &Params<f64>,
         depth: usize,
@@ -95,10 +93,16 @@ impl<'a> Neu<'a> {
         tasks: &dyn Tasks<f64>,
     ) -> Result<Evaluation<f64>> {
         let question = Question::new(vec![depth], loss, context.clone(), free, &Control::default());
-        Ok(question.floats_by(Path::of_model(params.model()), params, tasks, None)?.remove(0))
+        Ok(question.floats(params, tasks)?.remove(0))
     }
 
     fn theta(&self) -> Theta {
         Theta::Given(self.params.clone())
     }
+}
+
+fn with_bounds(result: Enclosed) -> Evaluation<Bounds> {
+    result.converted(Bounds::clone, |entries| {
+        entries.shape.as_ref().expect("it is the update of a θ").filled(|index| entries.ends(index))
+    })
 }

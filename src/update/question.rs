@@ -38,11 +38,12 @@ impl Question {
         self.depths.iter().copied().max().unwrap_or(0)
     }
 
-    /// Checks the question itself, for `tasks` tasks and numbers of `number_bytes` bytes.
+    /// Checks the question itself, for `tasks` tasks, `groups` separate sums and numbers of `number_bytes` bytes.
     pub(super) fn check<T: nalgebra::Scalar>(
         &self,
         params: &Params<T>,
         tasks: usize,
+        groups: usize,
         number_bytes: usize,
     ) -> Result<()> {
         let model = params.model();
@@ -53,16 +54,21 @@ impl Question {
                 "the `sparse` entries are P's last row and Q's feature block for one head on the rows (φ; γφ′; r), which this model does not have; use ⟦free=all⟧",
             ));
         }
+        self.check_size(tasks)?;
+        self.depths.iter().try_for_each(|&depth| params.check_fit(params.dimension(), depth))?;
+        limits::fits_memory(self.held(params.slices().map(<[T]>::len).sum(), groups) * number_bytes)
+    }
+
+    pub(super) fn check_size(&self, tasks: usize) -> Result<()> {
         if tasks == 0 || self.depths.is_empty() {
             return Err(Error::input("there is nothing to evaluate; give at least one task and one depth"));
         }
-        self.depths.iter().try_for_each(|&depth| params.check_fit(params.dimension(), depth))?;
-        limits::fits_memory(self.held(params.slices().map(<[T]>::len).sum()) * number_bytes)
+        Ok(())
     }
 
     /// The numbers that are held beside those of a pass, for a θ of so many `entries`: θ, its packed copy,
-    /// one context's gradient, and a Δ for each depth.
-    pub(super) fn held(&self, entries: usize) -> usize {
-        (3 + self.depths.len()) * entries
+    /// one context's gradient, and a Δ for each depth in each of the `groups`.
+    pub(super) fn held(&self, entries: usize, groups: usize) -> usize {
+        (3 + groups * self.depths.len()) * entries
     }
 }

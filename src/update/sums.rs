@@ -8,7 +8,6 @@ use crate::number::Ring;
 
 /// Sums over contexts that have not yet been divided by the total weight.
 pub(super) struct Sums<T> {
-    pub weight: T,
     /// The squared value error and the update at each depth.
     pub by_depth: Vec<(T, Params<T>)>,
 }
@@ -21,11 +20,10 @@ pub(super) trait Engine<T> {
 impl<T: Ring> Sums<T> {
     pub fn zero<U: nalgebra::Scalar>(params: &Params<U>, depths: &[usize]) -> Self {
         let at = |&depth: &usize| (T::zero(), params.map(|_| T::zero()).truncated(depth));
-        Self { weight: T::zero(), by_depth: depths.iter().map(at).collect() }
+        Self { by_depth: depths.iter().map(at).collect() }
     }
 
     pub fn merged(mut self, other: Self) -> Result<Self> {
-        self.weight += other.weight;
         for ((error, update), (more_error, more)) in self.by_depth.iter_mut().zip(other.by_depth) {
             *error += more_error;
             update.entries_mut().zip(more.entries()).for_each(|(entry, more)| *entry = entry.plus(more));

@@ -1,129 +1,79 @@
 //! Δ of one row, whose entries become [`Value`]s only when they are asked for.
 
-use std::fmt;
-use std::sync::Arc;
-
-use nalgebra::{DMatrix, Scalar};
 use serde::{Serialize, Serializer};
 
-use crate::commands::Value;
-use crate::model::{Layer, Params};
-use crate::number::{Ball, Rational};
-use crate::update::{Answer, ends};
-
-/// An entry of Δ: the pair of matrices, P (0) or Q (1), and the row and the column.
-pub(super) type Place = (usize, usize, (usize, usize));
+use crate::commands::{Arith, Value};
+use crate::model::Params;
+use crate::update::Entries;
 
 /// The expected update, in the shape of θ. As JSON it is `{"P": …, "Q": …}`, each a matrix, within a
 /// list of the heads if there are several, within a list of the layers unless θ is looped.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Update {
-    pub(super) shape: Params<()>,
-    pub(super) value: Arc<dyn Fn(Place) -> Value + Send + Sync>,
-    pub(super) float: Arc<dyn Fn(Place) -> f64 + Send + Sync>,
-    entry_bytes: usize,
+    pub(super) entries: Entries,
+    pub(super) arith: Arith,
+    pub(super) digits: usize,
 }
 
 impl Update {
-    fn new<T: Scalar + Send + Sync>(
-        params: Params<T>,
-        value: impl Fn(&T) -> Value + Send + Sync + 'static,
-        float: fn(&T) -> f64,
-    ) -> Self {
-        fn entry<T: Scalar>(params: &Params<T>, (pair, side, place): Place) -> &T {
-            &[&params.layers[pair].p, &params.layers[pair].q][side][place]
-        }
-        let (shape, params) = (params.map(|_| ()), Arc::new(params));
-        let shared = params.clone();
-        Self {
-            shape,
-            value: Arc::new(move |place| value(entry(&params, place))),
-            float: Arc::new(move |place| float(entry(&shared, place))),
-            entry_bytes: size_of::<T>(),
-        }
-    }
-
-    pub(super) fn exact(params: Params) -> Self {
-        Self::new(params, |number| Value::Exact(number.clone()), Rational::to_f64)
-    }
-
-    pub(super) fn floats(params: Params<f64>) -> Self {
-        Self::new(params, |number| Value::Float(*number), |number| *number)
-    }
-
-    pub(super) fn certified(answer: Answer, digits: usize) -> Self {
-        let value = move |bounds| Value::Certified { bounds, digits };
-        match answer {
-            Answer::Balls(result) => Self::new(result.update, move |ball| value(ends(ball)), Ball::centre),
-            Answer::Exact(result) => {
-                Self::new(result.update, move |number| value(number.clone().into()), Rational::to_f64)
-            }
-            Answer::Enclosed(result) => Self::new(
-                result.update,
-                move |enclosure| value(ends(enclosure)),
-                |enclosure| Value::Certified { bounds: ends(enclosure), digits: 1 }.to_f64(),
-            ),
-        }
-    }
-
     /// Each entry as exact as it is known.
     pub fn values(&self) -> Params<Value> {
-        self.collect(&*self.value)
+        self.shape().filled(|index| self.value(index))
     }
 
     /// A float near each entry. It is 0 or infinite past the range of `f64`.
     pub fn to_f64(&self) -> Params<f64> {
-        self.collect(&*self.float)
+        self.shape().filled(|index| self.entries.float(index))
     }
 
+    /// Whether it is the update of a model that the caller runs. Such a one has no P and Q, so it can be
+    /// read only in one row.
+    #[doc(hidden)]
+    pub fn is_flat(&self) -> bool {
+        self.entries.shape.is_none()
+    }
+
+    /// [`values`](Self::values) in one row.
+    #[doc(hidden)]
+    pub fn flat_values(&self) -> impl Iterator<Item = Value> {
+        (0..self.entries.count).map(|index| self.value(index))
+    }
+
+    /// [`to_f64`](Self::to_f64) in one row.
+    #[doc(hidden)]
+    pub fn flat_f64(&self) -> impl Iterator<Item = f64> {
+        (0..self.entries.count).map(|index| self.entries.float(index))
+    }
+
+    pub(super) fn shape(&self) -> &Params<()> {
+        self.entries.shape.as_ref().expect("only the update of a θ has matrices")
+    }
+
+    pub(super) fn value(&self, index: usize) -> Value {
+        match self.arith {
+            Arith::Certified => Value::Certified { bounds: self.entries.ends(index), digits: self.digits },
+            Arith::Exact => Value::Exact(self.entries.ends(index).lo().clone()),
+            Arith::F64 => Value::Float(self.entries.float(index)),
+        }
+    }
+
+    /// D, the rows of each matrix.
     pub(super) fn size(&self) -> usize {
-        self.shape.layers[0].p.nrows()
-    }
-
-    pub(super) fn places(&self) -> impl Iterator<Item = Place> {
-        let (size, matrices) = (self.size(), 2 * self.shape.layers.len());
-        let of_matrix = move |matrix: usize| {
-            (0..size)
-                .flat_map(move |column| (0..size).map(move |row| (matrix / 2, matrix % 2, (row, column))))
-        };
-        (0..matrices).flat_map(of_matrix)
-    }
-
-    pub(super) fn entries(&self) -> usize {
-        2 * self.shape.layers.len() * self.size().pow(2)
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        self.entries() * self.entry_bytes
-    }
-
-    fn collect<T: Scalar>(&self, entry: &dyn Fn(Place) -> T) -> Params<T> {
-        let (size, mut pairs) = (self.size(), 0..);
-        self.shape.map_layers(|_| {
-            let pair = pairs.next().unwrap_or_default();
-            let [p, q] = [0, 1]
-                .map(|side| DMatrix::from_fn(size, size, |row, column| entry((pair, side, (row, column)))));
-            Layer { p, q }
-        })
-    }
-}
-
-impl fmt::Debug for Update {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Update").field("entries", &self.entries()).finish_non_exhaustive()
+        self.shape().layers[0].p.nrows()
     }
 }
 
 impl Serialize for Update {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let heads = Some(self.shape.model().stored().1).filter(|heads| *heads > 1);
-        let axes: Vec<usize> = self.shape.depth().into_iter().chain(heads).chain([self.size(); 2]).collect();
+        let Some(shape) = &self.entries.shape else { return serializer.collect_seq(self.flat_values()) };
+        let heads = Some(shape.heads(0).len()).filter(|heads| *heads > 1);
+        let axes: Vec<usize> = shape.depth().into_iter().chain(heads).chain([self.size(); 2]).collect();
         let side = |side: usize| Nested { update: self, side, axes: &axes, index: 0 };
         serializer.collect_map([("P", side(0)), ("Q", side(1))])
     }
 }
 
-/// The part of P or Q with these `axes` left, which is number `index` among its like.
+/// The part of P (`side` 0) or of Q with these `axes` left, which is number `index` among its like.
 #[derive(Clone, Copy)]
 struct Nested<'a> {
     update: &'a Update,
@@ -135,15 +85,15 @@ struct Nested<'a> {
 impl Serialize for Nested<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (Self { update, side, index, .. }, size) = (*self, self.update.size());
-        match self.axes.split_first() {
-            Some((&length, axes)) => serializer.collect_seq((0..length).map(|inner| Self {
-                update,
-                side,
-                axes,
-                index: index * length + inner,
-            })),
-            None => (update.value)((index / size / size, side, (index / size % size, index % size)))
-                .serialize(serializer),
-        }
+        let Some((&length, axes)) = self.axes.split_first() else {
+            let (pair, row, column) = (index / size / size, index / size % size, index % size);
+            return update.value(((2 * pair + side) * size + column) * size + row).serialize(serializer);
+        };
+        serializer.collect_seq((0..length).map(|inner| Self {
+            update,
+            side,
+            axes,
+            index: index * length + inner,
+        }))
     }
 }

@@ -61,7 +61,7 @@ proptest! {
     ) {
         let context = suitable(&params, context);
         let slow = Literal { params: &params.map(Ball::new), depth: 2, constant: &Ball::new, bits: 0 };
-        let slow = slow.evaluate(&[task.map(Ball::new)], &context, loss, Free::All).unwrap().map(ends);
+        let slow = slow.evaluate(&[task.map(Ball::new)], &context, loss, Free::All).unwrap().map(Entry::ends);
         let neu = Neu::new(&params, [2]).loss(loss).context(context);
         let fast = neu.enclosed(&task, 160).unwrap().remove(0).unwrap();
         for (fast, slow) in flat(&fast).iter().zip(flat(&slow)) {

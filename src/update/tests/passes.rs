@@ -65,10 +65,13 @@ fn the_pass_of_vectors_equals_the_gram_pass_over_several_chunks() {
         Params::looped(Layer { p: rows("0 0 0; 0 0 0; 1 -1/2 2"), q: rows("-1/4 1/2 0; 1/8 0 0; 0 0 0") })
             .unwrap();
     let task = chain("1/2", "1/2 1/2; 1 0", "1 -1").with_features(rows("1; 1/2")).unwrap();
-    let prepared = Prepared::new([Ok(task.clone())], &Context::Model, Loss::Td).unwrap();
     for depth in [32, 33, 70] {
-        let found = Neu::new(&looped, [depth]).exact(&task).unwrap().remove(0);
-        assert_eq!((found.msve, found.update), prepared.update(&looped, depth).unwrap());
+        // Layers that are all tied to the first are the same model, but they take the Gram pass.
+        let tied = Params::per_layer(vec![looped.layer(0).clone(); depth]).unwrap();
+        let tied = tied.with_ties([vec![0; depth], vec![0; depth]]);
+        let [fast, slow] =
+            [&looped, &tied].map(|params| Neu::new(params, [depth]).exact(&task).unwrap().remove(0));
+        assert_eq!((fast.neu, fast.msve, fast.update.layer(0)), (slow.neu, slow.msve, slow.update.layer(0)));
     }
     for entry in [0, 6, 11, 15] {
         let mut other = looped.clone();
@@ -82,30 +85,12 @@ fn balls_settle_deep_passes_of_td() {
     let (td, question) = (crate::model::Theta::Named("td".parse().unwrap()), |depth| {
         Question::new(vec![depth], Loss::Td, Context::Model, Free::All, &Control::default())
     });
-    let answer = |depth| question(depth).certified(&td, 3, &three_states(), 10).unwrap().remove(0);
-    assert!(matches!([answer(200), answer(900)], [Answer::Balls(_), Answer::Enclosed(_)]));
-}
-
-#[test]
-fn dual_numbers_give_the_jacobian_of_the_update() {
-    use crate::number::Dual;
-    // Under MC at one layer, Δ is a cubic in θ, so this difference quotient is off by a multiple of h².
-    let (params, task) =
-        (Params::td(3).unwrap().map(|entry: &Rational| entry.clone() + q("1/7")), three_states());
-    let prepared =
-        Prepared::new([Ok(task.clone().with_weight(q("3")).unwrap())], &Context::Model, Loss::Mc).unwrap();
-    let at = |h: &str| {
-        let moved = params.map(|entry| entry.clone() + q(h));
-        Neu::new(&moved, [1]).loss(Loss::Mc).exact(&task).unwrap().remove(0).update.layers()[0].q[(0, 3)]
-            .clone()
+    let is_settled = |depth| {
+        let result =
+            question(depth).enclosed(&td, 3, &three_states(), crate::number::Ball::BITS).unwrap().remove(0);
+        result.is_some_and(|result| result.neu.digits(10).is_some())
     };
-    let quotient = |h: &str| (at(h) - at(&format!("-{h}"))) / (q("2") * q(h));
-    let varied = params.map(|entry| Dual { value: entry.clone(), slope: q("1") });
-    let (_, update) = prepared.map(&|number| Dual::constant(number.clone())).update(&varied, 1).unwrap();
-    assert_eq!(
-        update.layers()[0].q[(0, 3)],
-        Dual { value: at("0"), slope: (q("4") * quotient("1") - quotient("2")) / q("3") }
-    );
+    assert!(is_settled(200) && !is_settled(900));
 }
 
 #[test]

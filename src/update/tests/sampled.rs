@@ -1,7 +1,8 @@
 //! Estimates from samples against the exact expectation.
 
 use super::*;
-use crate::update::sampling::Estimate;
+
+type Estimate = Evaluation<Interval, Params<f64>>;
 
 fn estimate(
     params: &Params,
@@ -10,11 +11,11 @@ fn estimate(
     tasks: &[Task],
     samples: usize,
     seed: u64,
-) -> Estimate {
+) -> Sampled<Params<f64>> {
     let question =
         Question::new(vec![depth], Loss::Td, Context::Trajectory(length), Free::All, &Control::default());
     Sampling { samples, seed }
-        .estimate(&question, &params.map(Rational::to_f64), &floats(tasks))
+        .evaluate(&question, &params.map(Rational::to_f64), &floats(tasks))
         .unwrap()
         .remove(0)
 }
@@ -34,7 +35,7 @@ fn coverage(
         .unwrap()
         .remove(0);
     let estimates: Vec<Estimate> =
-        (0..300).map(|seed| estimate(params, depth, length, tasks, samples, seed)).collect();
+        (0..300).flat_map(|seed| estimate(params, depth, length, tasks, samples, seed)).collect();
     let covered = |interval: fn(&Estimate) -> Interval, exact: &Rational| {
         estimates.iter().map(interval).filter(|found| (found.lo..=found.hi).contains(&exact.to_f64())).count()
     };
@@ -69,7 +70,7 @@ fn an_interval_narrows_with_the_root_of_the_samples() {
     let td = Params::td(1).unwrap();
     let width = |samples: usize| -> f64 {
         (0..8)
-            .map(|seed| estimate(&td, 2, 4, &[two_states()], samples, seed).neu)
+            .map(|seed| estimate(&td, 2, 4, &[two_states()], samples, seed).unwrap().neu)
             .map(|neu| neu.hi - neu.lo)
             .sum()
     };
@@ -80,7 +81,7 @@ fn an_interval_narrows_with_the_root_of_the_samples() {
 fn an_estimate_depends_on_the_seed_and_not_on_the_threads() {
     let on = |threads: usize, seed: u64| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| estimate(&Params::td(1).unwrap(), 3, 5, &vec![two_states(); 70], 203, seed))
+        pool.install(|| estimate(&Params::td(1).unwrap(), 3, 5, &vec![two_states(); 70], 203, seed).unwrap())
     };
     assert_eq!(on(1, 7), on(3, 7));
     assert_ne!(on(1, 7).neu, on(1, 8).neu);
@@ -92,14 +93,15 @@ fn a_mask_gets_its_samples_in_order() {
     let exact = |params| {
         Neu::new(params, [2]).context(Context::Trajectory(4)).exact(&two_states()).unwrap()[0].msve.to_f64()
     };
-    let (td, found) = (Params::td(1).unwrap(), estimate(&params, 2, 4, &[two_states()], 4000, 0).msve);
+    let (td, found) =
+        (Params::td(1).unwrap(), estimate(&params, 2, 4, &[two_states()], 4000, 0).unwrap().msve);
     assert!((found.lo..found.hi).contains(&exact(&params)) && !(found.lo..found.hi).contains(&exact(&td)));
 }
 
 #[test]
 fn rare_large_samples_are_pointed_out() {
     let rare = chain("1/2", "99/100 1/100; 1 0", "1 1").with_features(rows("1; 6")).unwrap();
-    let tail = |task: Task| estimate(&Params::td(1).unwrap(), 3, 4, &[task], 100, 0).heavy_tail;
-    assert!(tail(rare).unwrap().contains("a few samples carry the mean"));
+    let tail = |task: Task| estimate(&Params::td(1).unwrap(), 3, 4, &[task], 100, 0).err();
+    assert!(tail(rare).unwrap().contains("groups of samples carry"));
     assert_eq!(tail(two_states()), None);
 }
