@@ -11,6 +11,7 @@ import numpy as np
 from ._arrays import to_numpy, widened
 from ._errors import InputError, UndecidedError
 from ._native import Number
+from ._prove_symbols import Symbol
 from ._values import Array, objects
 
 
@@ -42,6 +43,8 @@ def maximum(first: Any, second: Any) -> Any:
     Unlike `numpy.maximum`, it needs no comparison to be certain. At a tie it has the derivative of
     `second`, so `maximum(x, 0)` is PyTorch's relu.
     """
+    if isinstance(first, Symbol) or isinstance(second, Symbol):
+        return np.maximum(first, second)
     return np.frompyfunc(Number.max, 2, 1)(array(first), array(second))
 
 

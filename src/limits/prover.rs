@@ -8,6 +8,8 @@ pub const ARRAY_AXES: usize = 4;
 pub const NESTED_OPERATIONS: usize = 200;
 /// Terms that one proof forms, counting those that merge or cancel.
 pub const PROOF_TERMS: usize = 50_000;
+/// Terms that are formed to print one formula of a statement.
+pub const PRINTED_TERMS: usize = 10_000;
 /// Factors of one term in a proof.
 pub const TERM_FACTORS: usize = 64;
 /// Bits of the coefficient of one term in a proof.

@@ -9,6 +9,7 @@ use std::rc::Rc;
 use num_traits::{One, Zero};
 
 use super::expr::Input;
+use super::layer::Column;
 use super::term::{Factor, Index, Order, Range, Term, canonical, indices_of, occurrences};
 use super::theorem::Contexts;
 use crate::control::Control;
@@ -29,6 +30,10 @@ pub enum Unknown {
     State(String),
     /// One of the author's definitions, where it is printed by its name.
     Defined(String),
+    /// What the block of this name holds, where it is printed by its name.
+    Block(String, Column),
+    /// The scores of the head with this number for these targets, likewise.
+    Score(usize, Column),
 }
 
 impl Unknown {
@@ -38,6 +43,8 @@ impl Unknown {
             Self::Input(input) => input.name().into(),
             Self::Trace(lambda) => format!("trace({lambda})"),
             Self::Given(block) => format!("given({block})"),
+            Self::Block(block, _) => format!("Z.{block}"),
+            Self::Score(head, _) => format!("score{head}"),
             Self::Parameter(name) | Self::State(name) | Self::Defined(name) => name.clone(),
         }
     }
@@ -48,6 +55,8 @@ pub enum Function {
     Exp,
     Tanh,
     Abs,
+    /// max(a, 0), for printing. A proof writes it as (a + |a|)/2.
+    Relu,
     /// 1/a. The only rule, 1/(c·a) = (1/c)·(1/a) for a fraction c ≠ 0, also holds if 1/0 is read as 0.
     Reciprocal,
 }
@@ -83,11 +92,22 @@ pub struct Algebra<'a> {
     contexts: Contexts,
     facts: Facts,
     terms_formed: usize,
+    most_terms: usize,
     control: &'a Control,
 }
 
 pub fn constant(value: Rational) -> Polynomial {
     (!value.is_zero()).then_some((Term::new(), value)).into_iter().collect()
+}
+
+/// The sum of polynomials whose terms have been counted already.
+pub fn total<'p>(parts: impl IntoIterator<Item = &'p Polynomial>) -> Result<Polynomial> {
+    let mut total = Polynomial::new();
+    parts
+        .into_iter()
+        .flatten()
+        .try_for_each(|(term, own)| accumulate(&mut total, term.clone(), own.clone()))?;
+    Ok(total)
 }
 
 fn as_constant(polynomial: &Polynomial) -> Option<Rational> {
@@ -105,21 +125,44 @@ fn accumulate(total: &mut Polynomial, term: Term, coefficient: Rational) -> Resu
 }
 
 impl<'a> Algebra<'a> {
-    pub fn new(contexts: Contexts, facts: Facts, control: &'a Control) -> Self {
-        Self { symbols: Vec::new(), numbers: HashMap::new(), contexts, facts, terms_formed: 0, control }
+    /// It refuses to form more than `most_terms`.
+    pub fn new(contexts: Contexts, facts: Facts, most_terms: usize, control: &'a Control) -> Self {
+        Self {
+            symbols: Vec::new(),
+            numbers: HashMap::new(),
+            contexts,
+            facts,
+            terms_formed: 0,
+            most_terms,
+            control,
+        }
     }
 
     pub fn atom(&self, factor: &Factor) -> &Atom {
         &self.symbols[factor.symbol].0
     }
 
+    /// Whether the polynomial has a symbol about which more is true than the normal form knows.
+    pub fn has_opaque_part(&self, polynomial: &Polynomial) -> bool {
+        polynomial.keys().flatten().any(|factor| {
+            matches!(
+                self.atom(factor),
+                Atom::Applied(..)
+                    | Atom::Entry(
+                        Unknown::Trace(_) | Unknown::Input(Input::Discounts | Input::RunningMean),
+                        _
+                    )
+            )
+        })
+    }
+
     /// Counts terms that are about to be formed, or refuses them.
     pub fn count(&mut self, terms: usize) -> Result<()> {
         self.terms_formed = self.terms_formed.saturating_add(terms);
-        if self.terms_formed > limits::PROOF_TERMS {
+        if self.terms_formed > self.most_terms {
             return Err(Error::limit(format!(
-                "the proof would form more than {} terms; make a large part of a formula a state of its own",
-                limits::PROOF_TERMS
+                "the proof would form more than {} terms; use fewer fixed rows or smaller powers, or track a large formula as a state",
+                self.most_terms
             )));
         }
         self.control.check()
@@ -208,6 +251,7 @@ impl<'a> Algebra<'a> {
             Function::Exp => is_known.then(Rational::one),
             Function::Tanh => is_known.then(Rational::zero),
             Function::Abs => Some(value.abs()),
+            Function::Relu => Some(value.max(Rational::zero())),
             Function::Reciprocal if value.is_zero() => {
                 return Err(Error::new(ErrorKind::Undecided, "the statement divides by something that is 0"));
             }
@@ -221,7 +265,7 @@ impl<'a> Algebra<'a> {
         let sign = leading.abs() / leading.clone();
         let (inner, outer) = match function {
             Function::Tanh if self.facts == Facts::All => (sign.clone(), sign),
-            Function::Exp | Function::Tanh => (Rational::one(), Rational::one()),
+            Function::Exp | Function::Tanh | Function::Relu => (Rational::one(), Rational::one()),
             Function::Abs => (leading.clone(), leading.abs()),
             Function::Reciprocal => (leading.clone(), Rational::one() / leading),
         };

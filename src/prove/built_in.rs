@@ -38,43 +38,43 @@ const ALL: &[(&str, &str, Statement)] = &[
         "Each layer takes a step of TD that the attention smooths. The states are the values at the features, at the next features, at the query and at 0.",
         softmax_td,
     ),
+    (
+        TWO_WEIGHT_VECTORS,
+        "With any four blocks in Q, each layer takes a step of TD with two weight vectors, one for each end of a transition.",
+        two_weight_vectors,
+    ),
 ];
 
+/// The one theorem that is not about a construction.
+const TWO_WEIGHT_VECTORS: &str = "two-weight-vectors";
+
 impl Theorem {
+    /// The names that [`built_in`](Self::built_in) takes: each construction's, and `two-weight-vectors`.
+    pub fn built_in_names() -> impl Iterator<Item = &'static str> {
+        ALL.iter().map(|(name, ..)| *name)
+    }
+
     /// The theorem of the construction called `name`, such as `td` or `td-lambda:lambda=1/3`.
     pub fn built_in(name: &str) -> Result<Self> {
         let mut settings = Settings::new(name);
         let wanted = settings.name;
         let Some((_, summary, statement)) = ALL.iter().find(|(known, ..)| *known == wanted) else {
-            let known = suggest(wanted, ALL.iter().map(|(known, ..)| *known));
-            return Err(Error::input(format!("unknown construction `{wanted}`{known}")));
+            let known = suggest(wanted, Self::built_in_names());
+            return Err(Error::input(format!("unknown theorem `{wanted}`{known}")));
         };
-        let construction: Construction = name.parse()?;
-        settings.number("lambda")?;
+        if wanted == "td-lambda" {
+            settings.number("lambda")?;
+        }
         settings.finish().map_err(|_| {
             Error::input(format!(
                 "{name}: a theorem is about every step and size, so leave out the settings; only `td-lambda` takes one, `lambda`"
             ))
         })?;
-        Ok(Self::new(wanted, construction.model(), statement)?.with_summary(summary))
-    }
-
-    /// What the standard model runs if P is 0 but for its corner, and Q is 0 but for its four d×d blocks.
-    pub(super) fn two_weight_vectors() -> Result<Self> {
-        Self::new("two-weight-vectors", &Model::standard(), |x| {
-            let [a, b, c, e] = ["A", "B", "C", "E"].map(|name| x.matrix(name, &[Features, Features]));
-            let (w, v) = (x.state("w", &[Features], 0), x.state("v", &[Features], 0));
-            let errors = (x.rewards() + x.gamma() * x.phi_next().dot(v) - x.phi().dot(w)).named("errors");
-            let here = total(x, errors, x.phi()).named("here");
-            let there = (x.gamma() * total(x, errors, x.phi_next())).named("there");
-            value_of(x, w, errors)
-                .q("phi", "phi", -a.t())
-                .q("phi", "next", b.t())
-                .q("next", "phi", -c.t())
-                .q("next", "next", e.t())
-                .step("w", w + a.dot(here) + c.dot(there))
-                .step("v", v + b.dot(here) + e.dot(there))
-        })
+        let model = match wanted {
+            TWO_WEIGHT_VECTORS => Model::standard(),
+            _ => name.parse::<Construction>()?.model().clone(),
+        };
+        Ok(Self::new(wanted, &model, statement)?.with_summary(summary))
     }
 }
 
@@ -84,7 +84,7 @@ fn learner(x: &Symbols) -> (Symbol<'_>, Symbol<'_>) {
 }
 
 fn td_errors<'x>(x: &'x Symbols, w: Symbol<'x>) -> Symbol<'x> {
-    (x.rewards() + x.gamma() * x.phi_next().dot(w) - x.phi().dot(w)).named("errors")
+    (x.rewards() + x.gamma() * x.phi_next().dot(w) - x.phi().dot(w)).named("delta")
 }
 
 /// Σ weight·error·direction over the context.
@@ -110,7 +110,7 @@ fn td(x: &Symbols) -> Runs {
 
 fn one_layer(x: &Symbols) -> Runs {
     let (c, w) = learner(x);
-    let errors = (x.rewards() - x.phi().dot(w)).named("errors");
+    let errors = (x.rewards() - x.phi().dot(w)).named("delta");
     value_of(x, w, errors).q("phi", "phi", -c.t()).step("w", w + c.dot(total(x, errors, x.phi())))
 }
 
@@ -123,6 +123,20 @@ fn residual_gradient(x: &Symbols) -> Runs {
         .step("w", w + c.dot(total(x, errors, x.phi() - x.gamma() * x.phi_next())))
 }
 
+fn two_weight_vectors(x: &Symbols) -> Runs {
+    let [a, b, c, e] = ["A", "B", "C", "E"].map(|name| x.matrix(name, &[Features, Features]));
+    let (w, v) = (x.state("w", &[Features], 0), x.state("v", &[Features], 0));
+    let errors = (x.rewards() + x.gamma() * x.phi_next().dot(v) - x.phi().dot(w)).named("delta");
+    let (here, there) = (total(x, errors, x.phi()), x.gamma() * total(x, errors, x.phi_next()));
+    value_of(x, w, errors)
+        .q("phi", "phi", -a.t())
+        .q("phi", "next", b.t())
+        .q("next", "phi", -c.t())
+        .q("next", "next", e.t())
+        .step("w", w + a.dot(here) + c.dot(there))
+        .step("v", v + b.dot(here) + e.dot(there))
+}
+
 fn td_lambda(x: &Symbols) -> Runs {
     let (c, w) = learner(x);
     let errors = td_errors(x, w);
@@ -132,8 +146,8 @@ fn td_lambda(x: &Symbols) -> Runs {
 
 fn average_reward(x: &Symbols) -> Runs {
     let (c, w) = learner(x);
-    let changes = (x.phi_next().dot(w) - x.phi().dot(w)).named("changes");
-    let errors = (x.rewards() - x.running_mean().dot(x.rewards()) + changes).named("errors");
+    let changes = (x.phi_next().dot(w) - x.phi().dot(w)).named("change");
+    let errors = (x.rewards() - x.running_mean().dot(x.rewards()) + changes).named("delta");
     let first = scoring(Runs::new().p("memory", "reward", 1), c);
     scoring(first.head(1).p("memory", "memory", 1), c)
         .step("w", w + c.dot(total(x, errors, x.phi())))
@@ -166,7 +180,7 @@ fn softmax_td<'x>(x: &'x Symbols) -> Runs {
     let [here, there] = ["here", "there"].map(|name| x.state(name, &[Columns], 0));
     // The query's next features are 0, and its target row follows their value.
     let [asked, origin] = ["asked", "origin"].map(|name| x.state(name, &[], 0));
-    let errors = (x.rewards() + x.gamma() * there - here).named("errors");
+    let errors = (x.rewards() + x.gamma() * there - here).named("delta");
     let mut runs = Runs::new().q("phi", "phi", 1).head(1).q("phi", "next", 1);
     for (head, written, step) in [(0, "value", alpha), (1, "target", alpha * x.gamma())] {
         runs =

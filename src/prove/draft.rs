@@ -88,6 +88,11 @@ impl Draft {
         Ok(Self { model, parameters: Vec::new(), states: Vec::new(), definitions: Vec::new() })
     }
 
+    /// The model that the theorem is about.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
     /// A named number or matrix. The same name and shape give the same one again.
     pub fn parameter(&mut self, name: &str, shape: &[Axis]) -> Result<Expr> {
         if !self.parameters.iter().any(|known| known.name == name && known.shape == shape) {

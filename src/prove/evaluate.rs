@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::number::{Field, Number, Rational, Ring, sum};
 
 /// A value for d and for N.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Sizes {
     pub dimension: usize,
     pub length: usize,

@@ -30,13 +30,18 @@ pub enum Moment {
     BeforeStep,
     /// The values that one step makes of those.
     AfterStep,
+    /// As `BeforeStep`, but a named node that mentions a state is expanded, as it must be after a step.
+    Unstepped,
 }
+
+/// A node that is printed by a name.
+pub type Named = (Unknown, Expr);
 
 pub struct Expander<'a> {
     pub algebra: Algebra<'a>,
     states: &'a [State],
-    /// The nodes that are kept as names, and not expanded. A proof has none.
-    named: &'a [(String, Expr)],
+    /// For printing, the nodes that are kept as names and not expanded. A proof expands everything.
+    named: Option<&'a [Named]>,
     /// Each entry holds its node, so that no other node can get its id.
     known: HashMap<(usize, Moment, Vec<Place>), (Expr, Rc<Polynomial>)>,
 }
@@ -50,7 +55,7 @@ pub fn places(axis: Axis, number: usize) -> Vec<Place> {
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(algebra: Algebra<'a>, states: &'a [State], named: &'a [(String, Expr)]) -> Self {
+    pub fn new(algebra: Algebra<'a>, states: &'a [State], named: Option<&'a [Named]>) -> Self {
         Self { algebra, states, named, known: HashMap::new() }
     }
 
@@ -64,8 +69,11 @@ impl<'a> Expander<'a> {
             return Ok(entry.clone());
         }
         self.algebra.count(1)?;
-        let entry = match self.named.iter().find(|(_, named)| named.id() == expr.id()) {
-            Some((name, _)) => Rc::new(self.unknown(Unknown::Defined(name.clone()), &key.2)?),
+        let named = self.named.into_iter().flatten().find(|(_, named)| named.id() == expr.id());
+        let is_same_as_before =
+            || moment == Moment::BeforeStep || !expr.mentions(|op| matches!(op, Op::State(_)));
+        let entry = match named.filter(|_| is_same_as_before()) {
+            Some((name, _)) => Rc::new(self.unknown(name.clone(), &key.2)?),
             None => self.expand(expr, &key.2, moment)?,
         };
         self.known.insert(key, (expr.clone(), entry.clone()));
@@ -75,7 +83,7 @@ impl<'a> Expander<'a> {
     fn expand(&mut self, expr: &Expr, at: &[Place], moment: Moment) -> Result<Rc<Polynomial>> {
         let with = |position: usize, place: Place| [&at[..position], &[place], &at[position..]].concat();
         let computed = match expr.op() {
-            Op::State(name) if moment != Moment::BeforeStep => {
+            Op::State(name) if matches!(moment, Moment::Start | Moment::AfterStep) => {
                 let state =
                     self.states.iter().find(|state| state.name == *name).expect("states are declared");
                 let value = if moment == Moment::Start { &state.start } else { &state.step };
@@ -160,6 +168,11 @@ impl<'a> Expander<'a> {
             Binary::Multiply => algebra.times(a, b),
             Binary::Divide => {
                 algebra.apply(Function::Reciprocal, b).and_then(|inverse| algebra.times(a, &inverse))
+            }
+            Binary::Maximum if self.named.is_some() => {
+                let difference = algebra.combination(&[(one(), a), (-one(), b)])?;
+                let excess = algebra.apply(Function::Relu, &difference)?;
+                algebra.combination(&[(one(), b), (one(), &excess)])
             }
             Binary::Maximum => {
                 let difference = algebra.combination(&[(one(), a), (-one(), b)])?;

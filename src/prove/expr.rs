@@ -189,6 +189,11 @@ impl Expr {
         nodes
     }
 
+    /// Whether it is made with an operation that is `wanted`.
+    pub(crate) fn mentions(&self, wanted: impl Fn(&Op) -> bool) -> bool {
+        Self::nodes([self]).into_iter().any(|node| wanted(node.op()))
+    }
+
     pub(super) fn leaf(op: Op, shape: &[Axis]) -> Self {
         Self(Arc::new(Node { op, shape: shape.to_vec(), nesting: 0 }))
     }

@@ -6,12 +6,13 @@ use std::rc::Rc;
 use num_traits::One;
 
 use super::algebra::{Algebra, Facts, Polynomial};
-use super::expand::{Expander, Moment, Place, places};
-use super::expr::Expr;
-use super::layer::{Column, Contents};
+use super::expand::{Expander, Moment, Named, Place, places};
+use super::expr::Axis;
+use super::layer::{self, Column, Contents};
 use super::theorem::Theorem;
 use crate::control::Control;
 use crate::error::Result;
+use crate::limits;
 use crate::number::Rational;
 
 /// Which of a proof's two identities is meant.
@@ -29,11 +30,13 @@ pub struct Comparison {
     pub identity: Identity,
     pub block: String,
     pub column: Column,
-    /// The prompt's column and the block's row, whose indices have the numbers 0 and 1.
-    pub at: [Place; 2],
-    /// What each head that writes to the block adds in a step.
-    pub added: Vec<(usize, Rc<Polynomial>)>,
-    /// What the Transformer has, less what the theorem says. The identity holds if it has no terms.
+    /// The entry, in the shape in which an author gives the block.
+    pub at: Vec<Place>,
+    /// The parts of the Transformer's side: what each head adds in a step, or, with no head, the first prompt.
+    pub parts: Vec<(Option<usize>, Rc<Polynomial>)>,
+    /// The theorem's side: how a step changes the entry, or its value at the start.
+    pub claimed: Polynomial,
+    /// The Transformer's side less the theorem's. The identity holds if it has no terms.
     pub leftover: Polynomial,
 }
 
@@ -44,49 +47,64 @@ pub struct Induction<'a> {
 }
 
 impl<'a> Induction<'a> {
+    /// The identities in normal form, which decide a proof.
     pub fn new(theorem: &'a Theorem, facts: Facts, control: &'a Control) -> Result<Self> {
-        let mut expander =
-            Expander::new(Algebra::new(theorem.contexts, facts, control), &theorem.states, &[]);
+        Self::expanding(theorem, facts, None, control)
+    }
+
+    /// The same comparisons in the author's names, for printing. Their leftovers prove nothing.
+    pub fn in_names(theorem: &'a Theorem, named: &'a [Named], control: &'a Control) -> Result<Self> {
+        Self::expanding(theorem, Facts::All, Some(named), control)
+    }
+
+    fn expanding(
+        theorem: &'a Theorem,
+        facts: Facts,
+        named: Option<&'a [Named]>,
+        control: &'a Control,
+    ) -> Result<Self> {
+        let algebra = Algebra::new(theorem.contexts, facts, limits::PROOF_TERMS, control);
+        let mut expander = Expander::new(algebra, &theorem.states, named);
+        let before_step = if named.is_some() { Moment::Unstepped } else { Moment::BeforeStep };
         let layout = theorem.model.layout();
         let (first, claimed) = (Contents::first(layout)?, Contents::claimed(theorem)?);
+        let scores: Vec<_> =
+            theorem.heads.iter().map(|matrices| claimed.scores(matrices)).collect::<Result<_>>()?;
         let (one, mut comparisons) = (Rational::one, Vec::new());
         for column in Column::BOTH {
-            let heads = theorem.model.heads().iter().zip(&theorem.heads);
-            let shares: Vec<Expr> = heads
-                .map(|(head, matrices)| claimed.shares(head, matrices, column))
-                .collect::<Result<_>>()?;
+            let shares = layer::shares_of_heads(&theorem.model, &scores, column)?;
             for block in layout.blocks() {
                 let (given, held) =
                     (first.matrix(&block.name, column)?, claimed.matrix(&block.name, column)?);
-                let mut additions = Vec::new();
-                for (head, matrices) in theorem.heads.iter().enumerate() {
-                    if let Some(offered) = claimed.offered(matrices, &block.name)? {
-                        additions.push((head, shares[head].matmul(&offered)?));
-                    }
-                }
+                let additions = claimed.additions(&theorem.heads, &shares, &block.name)?;
                 for row in places(block.rows.into(), 1) {
                     let at = [places(column.axis(), 0)[0], row];
                     let mut entry = |expr, moment| expander.entry(expr, &at, moment);
                     let (given, start) = (entry(&given, Moment::Start)?, entry(&held, Moment::Start)?);
-                    let (before, after) =
-                        (entry(&held, Moment::BeforeStep)?, entry(&held, Moment::AfterStep)?);
-                    let added =
-                        additions.iter().map(|(head, added)| Ok((*head, entry(added, Moment::BeforeStep)?)));
+                    let (before, after) = (entry(&held, before_step)?, entry(&held, Moment::AfterStep)?);
+                    let added = additions
+                        .iter()
+                        .map(|(head, added)| Ok((Some(*head), entry(added, Moment::BeforeStep)?)));
                     let added: Vec<_> = added.collect::<Result<_>>()?;
+                    let change = expander.algebra.combination(&[(one(), &after), (-one(), &before)])?;
 
-                    let mut step = vec![(one(), &*before), (-one(), &*after)];
-                    step.extend(added.iter().map(|(_, added)| (one(), &**added)));
-                    let step = expander.algebra.combination(&step)?;
-                    let start = expander.algebra.combination(&[(one(), &given), (-one(), &start)])?;
-                    for (identity, added, leftover) in
-                        [(Identity::Start, Vec::new(), start), (Identity::Step, added, step)]
-                    {
+                    let long_axes = at.iter().zip(held.shape()).filter(|(_, axis)| **axis != Axis::Fixed(1));
+                    let at: Vec<Place> = long_axes.map(|(place, _)| *place).collect();
+                    for (identity, parts, claimed) in [
+                        (Identity::Start, vec![(None, given)], (*start).clone()),
+                        (Identity::Step, added, change),
+                    ] {
+                        let sides =
+                            parts.iter().map(|(_, part)| (one(), &**part)).chain([(-one(), &claimed)]);
+                        let leftover = expander.algebra.combination(&sides.collect::<Vec<_>>())?;
+                        let (block, at) = (block.name.clone(), at.clone());
                         comparisons.push(Comparison {
                             identity,
-                            block: block.name.clone(),
+                            block,
                             column,
                             at,
-                            added,
+                            parts,
+                            claimed,
                             leftover,
                         });
                     }

@@ -8,11 +8,11 @@ use std::fmt;
 use super::expr::{Axis, Binary, Expr, Input, Op, Unary};
 use super::theorem::{Entry, Matrices, Theorem};
 use crate::error::Result;
-use crate::model::{Activation, Block, Content, Head, Layout, Mask};
+use crate::model::{Activation, Block, Content, Head, Layout, Mask, Model};
 use crate::number::Rational;
 
 /// The two kinds of column of a prompt.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Column {
     /// Any of the context's columns.
@@ -75,7 +75,7 @@ impl<'a> Contents<'a> {
     }
 
     /// The value, in a shape that broadcasts to the one that is also given: a row for each column of this kind.
-    pub fn rows(&self, block: &str, column: Column) -> Result<(Expr, [Axis; 2])> {
+    fn rows(&self, block: &str, column: Column) -> Result<(Expr, [Axis; 2])> {
         let (value, height) = (self.value(block, column), self.layout.block(block)?.rows.into());
         let is_column = height == Axis::Fixed(1) && value.shape().len() == 1;
         Ok((if is_column { value.new_axis(1)? } else { value.clone() }, [column.axis(), height]))
@@ -90,8 +90,12 @@ impl<'a> Contents<'a> {
         value.binary(Binary::Multiply, &Expr::leaf(Op::Constant(1.into()), &shape))
     }
 
-    /// The scores S = XᵀQZ, with a row for each source and a column for each target of this kind.
-    pub fn scores(&self, matrices: &Matrices, targets: Column) -> Result<Expr> {
+    /// The scores S = XᵀQZ for the context and for the query, with a row for each source and a column for each target.
+    pub fn scores(&self, matrices: &Matrices) -> Result<[Expr; 2]> {
+        Ok([self.scores_for(matrices, Column::Context)?, self.scores_for(matrices, Column::Query)?])
+    }
+
+    fn scores_for(&self, matrices: &Matrices, targets: Column) -> Result<Expr> {
         let part = |entry: &Entry| {
             let read = self.times_transpose(entry, targets)?;
             self.matrix(&entry.row, Column::Context)?.matmul(&read.transpose()?)
@@ -101,30 +105,21 @@ impl<'a> Contents<'a> {
             .unwrap_or_else(|| Expr::leaf(Op::Constant(0.into()), &[Axis::Columns, targets.axis()])))
     }
 
+    /// What each head that writes to `block` adds to it, with a row for each target of the heads' `shares`.
+    pub fn additions(&self, heads: &[Matrices], shares: &[Expr], block: &str) -> Result<Vec<(usize, Expr)>> {
+        let mut additions = Vec::new();
+        for (head, matrices) in heads.iter().enumerate() {
+            if let Some(offered) = self.offered(matrices, block)? {
+                additions.push((head, shares[head].matmul(&offered)?));
+            }
+        }
+        Ok(additions)
+    }
+
     /// The rows of PX that belong to `block`, with a row for each source; `None` if P has no block there.
     pub fn offered(&self, matrices: &Matrices, block: &str) -> Result<Option<Expr>> {
         let entries = matrices.p.iter().filter(|entry| entry.row == block);
         total(&entries.map(|entry| self.times_transpose(entry, Column::Context)).collect::<Result<Vec<_>>>()?)
-    }
-
-    /// The head's MA for the targets of this kind, transposed: the share of each column's value that a target gets.
-    pub fn shares(&self, head: &Head, matrices: &Matrices, targets: Column) -> Result<Expr> {
-        let weights = Expr::input(Input::Weights).new_axis(1)?;
-        let powers = |targets| self.scores(matrices, targets)?.unary(Unary::Exp);
-        let activated = match head.activation {
-            Activation::Softmax => {
-                let powers = powers(targets)?;
-                powers.binary(Binary::Divide, &weights.binary(Binary::Multiply, &powers)?.sum(0)?)?
-            }
-            Activation::RowSoftmax => {
-                let of_context = powers(Column::Context)?.sum(1)?.new_axis(1)?;
-                powers(targets)?
-                    .binary(Binary::Divide, &of_context.binary(Binary::Add, &powers(Column::Query)?)?)?
-            }
-            pointwise => activate(pointwise, &self.scores(matrices, targets)?)?,
-        };
-        let attention = weights.binary(Binary::Multiply, &activated)?;
-        if head.mask == Mask::Plain { attention } else { mask(&head.mask)?.matmul(&attention)? }.transpose()
     }
 
     /// The block that `entry` reads, in the columns of this kind, times the transpose of the entry.
@@ -135,6 +130,33 @@ impl<'a> Contents<'a> {
             matrix => read.matmul(&matrix.transpose()?),
         }
     }
+}
+
+/// The [`shares`] of each head of the model, from the scores of each.
+pub fn shares_of_heads(model: &Model, scores: &[[Expr; 2]], targets: Column) -> Result<Vec<Expr>> {
+    model.heads().iter().zip(scores).map(|(head, scores)| shares(head, scores, targets)).collect()
+}
+
+/// The head's MA for the targets of this kind, transposed: the share of each column's value that a target gets.
+///
+/// `scores` has the head's scores for the context and for the query.
+fn shares(head: &Head, scores: &[Expr; 2], targets: Column) -> Result<Expr> {
+    let weights = Expr::input(Input::Weights).new_axis(1)?;
+    let powers = |targets: Column| scores[targets as usize].unary(Unary::Exp);
+    let activated = match head.activation {
+        Activation::Softmax => {
+            let powers = powers(targets)?;
+            powers.binary(Binary::Divide, &weights.binary(Binary::Multiply, &powers)?.sum(0)?)?
+        }
+        Activation::RowSoftmax => {
+            let of_context = powers(Column::Context)?.sum(1)?.new_axis(1)?;
+            powers(targets)?
+                .binary(Binary::Divide, &of_context.binary(Binary::Add, &powers(Column::Query)?)?)?
+        }
+        pointwise => activate(pointwise, &scores[targets as usize])?,
+    };
+    let attention = weights.binary(Binary::Multiply, &activated)?;
+    if head.mask == Mask::Plain { attention } else { mask(&head.mask)?.matmul(&attention)? }.transpose()
 }
 
 /// A block of P or Q as a number that multiplies I, or as a matrix.
@@ -158,7 +180,7 @@ pub fn mask(mask: &Mask) -> Result<Expr> {
     }
 }
 
-fn first_value(block: &Block, column: Column) -> Result<Expr> {
+pub fn first_value(block: &Block, column: Column) -> Result<Expr> {
     let input = Expr::input;
     Ok(match if column == Column::Context { block.context } else { block.query } {
         Content::Zero => 0.into(),
@@ -177,7 +199,7 @@ fn first_value(block: &Block, column: Column) -> Result<Expr> {
 }
 
 /// An activation that acts on each score alone.
-fn activate(activation: Activation, scores: &Expr) -> Result<Expr> {
+pub fn activate(activation: Activation, scores: &Expr) -> Result<Expr> {
     let positive = scores.binary(Binary::Maximum, &0.into())?;
     let negative = scores.binary(Binary::Subtract, &positive)?;
     let below = match activation {
@@ -198,7 +220,7 @@ fn activate(activation: Activation, scores: &Expr) -> Result<Expr> {
 }
 
 /// The sum of some arrays, by halves, so that it is not nested deeply.
-fn total(parts: &[Expr]) -> Result<Option<Expr>> {
+pub fn total(parts: &[Expr]) -> Result<Option<Expr>> {
     if parts.len() < 2 {
         return Ok(parts.first().cloned());
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use nalgebra::DMatrix;
 use num_traits::Zero;
+use serde::Serialize;
 
 use super::algebra::Unknown;
 use super::evaluate::{Array, Sizes, Values};
@@ -22,7 +23,7 @@ const PRECISION: usize = 512;
 const SHOWN_DIGITS: usize = 10;
 
 /// The numbers of one input or parameter.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Assignment {
     /// The name in the theorem, such as `phi` or `C`.
@@ -33,11 +34,12 @@ pub struct Assignment {
     pub shape: Vec<usize>,
     /// The entries, row by row.
     pub entries: Vec<Rational>,
+    #[serde(skip)]
     pub(super) unknown: Unknown,
 }
 
 /// An entry of the prompt that is certainly not what the theorem says.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// The number of layers before it.
@@ -49,22 +51,27 @@ pub struct Mismatch {
     /// Its column of the context, or `None` for the query.
     pub column: Option<usize>,
     /// What the Transformer holds there. It is a fraction unless exp takes part or it is very long.
+    #[serde(serialize_with = "ends")]
     pub held: Bounds,
     /// What the theorem says.
+    #[serde(serialize_with = "ends")]
     pub claimed: Bounds,
 }
 
 /// A case on which a theorem is false.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Counterexample {
+    #[serde(skip)]
     pub(super) theorem: Theorem,
+    #[serde(flatten)]
     pub(super) case: Case,
     pub(super) mismatch: Mismatch,
 }
 
 /// A value for everything that a theorem quantifies over.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Case {
+    #[serde(flatten)]
     pub sizes: Sizes,
     pub depth: usize,
     pub assignments: Vec<Assignment>,
@@ -129,6 +136,14 @@ impl Case {
                 Array { lengths: own.shape.clone(), entries: own.entries.iter().map(graded).collect() };
             values.leaves.insert(own.unknown.clone(), array);
         }
+    }
+}
+
+/// A fraction as text, and an enclosure as its two ends.
+fn ends<S: serde::Serializer>(bounds: &Bounds, serializer: S) -> Result<S::Ok, S::Error> {
+    match bounds.exact() {
+        Some(exact) => exact.serialize(serializer),
+        None => serializer.collect_map([("lo", bounds.lo()), ("hi", bounds.hi())]),
     }
 }
 
