@@ -10,7 +10,7 @@ import numpy as np
 
 from ._errors import InputError
 from ._exact import array, eye, zeros
-from ._params import Params
+from ._params import Params, views
 from ._values import Array
 
 Content: TypeAlias = Literal[
@@ -79,6 +79,18 @@ class Model:
         output = {"block": self.output, "negated": self.negated, "meaning": self.meaning}
         matrices = self._stack("P", P, dimension), self._stack("Q", Q, dimension)
         return Params(*matrices, blocks=[asdict(block) for block in self.blocks], output=output, heads=heads)
+
+    @property
+    def latex(self) -> str:
+        """The prompt as LaTeX: what each block holds in a context column and in the query."""
+        return self._views()[0]
+
+    def _repr_html_(self) -> str:
+        return self._views()[1]
+
+    def _views(self) -> list[str]:
+        zero: list[Blocks] = [{} for _ in self.heads]
+        return views(self.params(1, P=zero, Q=zero), "model")
 
     def _stack(self, name: str, tables: Blocks | Sequence[Blocks], dimension: int) -> Array:
         tables = [tables] if isinstance(tables, Mapping) else tables

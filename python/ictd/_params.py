@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 
 from . import _native
 from ._arrays import to_numpy, widened
-from ._display import PathLike
+from ._errors import Error
+from ._files import PathLike
 from ._monitor import Reply
-from ._specs import ParamsLike, ParamsOptions, option_text, params_spec, split
+from ._specs import MODEL_KEYS, OTHER_KEYS, ParamsLike, ParamsOptions, array_spec, params_spec, split, unknown
 from ._values import Array, matrices
 
 
@@ -23,17 +24,32 @@ class Params(Mapping[str, Any]):
 
     Args:
         model: The keys by which a parameter file describes any model but the standard one, such as
-            `activation`. `Model.params` fills them in for a layout of your own.
+            `activation`. `Model.params` fills them in for a layout of your own. `trained` may give the
+            default depth and context, as in `trained={"depth": 3, "context": "trajectory:30"}`.
     """
 
     def __init__(self, P: Any, Q: Any, **model: Any) -> None:
-        self.P: Array = widened(to_numpy(P))
-        self.Q: Array = widened(to_numpy(Q))
+        for key in model.keys() - {*MODEL_KEYS, *OTHER_KEYS, "format", "version"}:
+            raise unknown("keyword", key, MODEL_KEYS + OTHER_KEYS)
+        self.P: Array = np.ascontiguousarray(widened(to_numpy(P)))
+        self.Q: Array = np.ascontiguousarray(widened(to_numpy(Q)))
         self.model: dict[str, Any] = model
+        self._inputs: tuple[str, ...] = ()
+
+    @property
+    def latex(self) -> str:
+        """P and Q as LaTeX, with their rows and columns labelled by the blocks of the layout."""
+        return views(self, "params")[0]
 
     def save(self, path: PathLike) -> None:
-        """Writes a `.json` file, which is exact, or an `.npz` file."""
-        construct(self, out=path)
+        """Writes a `.json` file, which is exact, or an `.npz` file. It refuses a file that they were read from."""
+        Reply(_native.construct, params=params_spec(self), out=path, spared=self._inputs, views=True)
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return views(self, "params")[1]
+        except Error:
+            return None  # A notebook then shows the plain text, as suits matrices that fit no model.
 
     def __getitem__(self, key: str) -> Any:
         return {"P": self.P, "Q": self.Q, **self.model}[key]
@@ -54,8 +70,18 @@ class Params(Mapping[str, Any]):
         return "\n".join([*lines, *(f"{key} = {value}" for key, value in self.model.items())])
 
 
-def read_params(body: dict[str, Any]) -> Params:
-    return Params(*matrices(body), **body["model"])
+def read_params(body: dict[str, Any], inputs: tuple[str, ...] = ()) -> Params:
+    """The parameters that the library wrote as `body`, in a call that read the files `inputs`."""
+    trained = {"trained": body["trained"]} if body.get("trained") else {}
+    P, Q = matrices(body)
+    params = Params(P, Q, **body["model"], **body.get("keys", trained))
+    params._inputs = inputs
+    return params
+
+
+def views(params: Params, subject: Literal["params", "model"]) -> list[str]:
+    """The LaTeX and the HTML of the matrices, or of their model's prompt."""
+    return list(Reply(_native.construct, params=params_spec(params), views=True).body[subject])
 
 
 def construct(
@@ -78,5 +104,7 @@ def construct(
         out: A `.json` or `.npz` file to write.
     """
     source = params_spec(params, split(options, params=params, tasks=None)[0])
-    matrix = None if preconditioner is None else option_text(preconditioner)
-    return read_params(Reply(_native.construct, params=source, preconditioner=matrix, depth=depth, out=out).body)
+    matrix = None if preconditioner is None else array_spec("preconditioner", preconditioner)
+    spared = params._inputs if isinstance(params, Params) else ()
+    reply = Reply(_native.construct, params=source, preconditioner=matrix, depth=depth, out=out, spared=spared)
+    return read_params(reply.body, (*spared, *reply.inputs))

@@ -13,7 +13,7 @@ from ._display import Columns, PathLike, Shown, Table, record_columns
 from ._errors import InputError
 from ._exact import from_grid
 from ._monitor import Monitor, Reply
-from ._specs import Arith, TaskOptions, TasksLike, option_text, spec_text, split
+from ._specs import Arith, TaskOptions, TasksLike, spec_text, split, task_options
 from ._values import Array, from_json, objects
 
 
@@ -29,6 +29,8 @@ class Task:
         gamma: The discount, from 0 to 1.
         transitions: m×m, or action×state×state for an MDP.
         rewards: One for each state; or for each state and action, or each transition.
+        steps: In place of those two, a row (state, next state, probability, reward) for each thing that can
+            happen; for an MDP, (state, action, next state, probability, reward).
         features: m×d. They are one-hot by default.
         query: "stationary" (the default), "uniform", "state:N" or a distribution.
         weight: Its share of a mixture, before the shares are divided by their sum.
@@ -42,8 +44,9 @@ class Task:
         self,
         *,
         gamma: Any,
-        transitions: Any,
-        rewards: Any,
+        transitions: Any = None,
+        rewards: Any = None,
+        steps: Any = None,
         features: Any = None,
         query: Any = None,
         weight: Any = None,
@@ -53,7 +56,7 @@ class Task:
         normalize: bool = False,
     ) -> None:
         keys = {"gamma": gamma, "transitions": transitions, "rewards": rewards, "features": features, "query": query}
-        keys.update(weight=weight, policy=policy, pair_features=pair_features)
+        keys.update(steps=steps, weight=weight, policy=policy, pair_features=pair_features)
         source = {"arrays": named_arrays(keys), "layout": layout, "normalize": normalize}
         read = _native.read_tasks(Monitor(), {"tasks": source})
         if len(read) > 1:
@@ -70,8 +73,11 @@ class Task:
         Arrays with a row for each of the environment's states get a row of zeros for it. A time limit is
         not modelled. A probability or a reward within rounding of a short fraction, such as 1/3, is that
         fraction. `query` may also be "initial", for the environment's distribution of first states.
+
+        Each step keeps its own reward. A wrapper or an option that may change the rewards or the dynamics is
+        refused, as the environment's table does not show what it does.
         """
-        return cls(gamma=gamma, layout="ass", **_gymnasium.keys(env, policy=policy, query=query, features=features))
+        return cls(gamma=gamma, **_gymnasium.keys(env, policy=policy, query=query, features=features))
 
     @property
     def states(self) -> int:
@@ -102,6 +108,11 @@ class Task:
     def rewards(self) -> Array:
         """r, the expected reward on leaving each state."""
         return self._part("rewards")[:, 0]
+
+    @property
+    def steps(self) -> Array:
+        """A row (state, next state, probability, reward) for each thing that can happen."""
+        return self._part("steps")
 
     @property
     def features(self) -> Array:
@@ -197,7 +208,7 @@ def tasks_spec(source: TasksLike | None, options: Mapping[str, Any] | None = Non
     """What the native module makes a `TasksSpec` from."""
     if source is None:
         return None
-    texts = {key: option_text(value) for key, value in (options or {}).items()}
+    texts = task_options(options or {})
     if isinstance(source, str | os.PathLike):
         return {"text": spec_text(source), **texts}
     if isinstance(source, Mapping):

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use ictd::{DMatrix, Judge, Rational};
+use ictd::commands::tasks::{exact_query, exact_values};
+use ictd::{DMatrix, Judge, Rational, Step};
 use pyo3::prelude::*;
 
 use crate::number::{Grid, grid};
@@ -55,9 +56,19 @@ impl Task {
             "weight" => column(vec![task.weight().clone()]),
             "transitions" => task.transitions().clone(),
             "rewards" => column(task.rewards().to_vec()),
+            "steps" => {
+                let whole = |index: usize| Rational::from(index as i64);
+                let rows = (0..task.states()).flat_map(|state| {
+                    let row =
+                        move |step: Step| [whole(state), whole(step.next), step.probability, step.reward];
+                    task.steps(state).into_iter().flat_map(row)
+                });
+                let entries: Vec<Rational> = rows.collect();
+                DMatrix::from_row_slice(entries.len() / 4, 4, &entries)
+            }
             "features" => task.features().clone(),
-            "values" => column(run(monitor, move |_| Ok(task.values()))?),
-            "query" => column(run(monitor, move |_| Ok(task.query()?))?),
+            "values" => column(run(monitor, move |control| Ok(exact_values(&task, control)?))?),
+            "query" => column(run(monitor, move |control| Ok(exact_query(&task, control)?))?),
             _ => return Err(InputError::new_err(format!("a task has no `{name}`"))),
         };
         Ok(grid(&self.judge.matrix(&part)))

@@ -56,10 +56,13 @@ def test_checkpoints_by_their_names(task):
     ]
     module = torch.nn.ModuleDict({"layers": torch.nn.ModuleList(map(torch.nn.ParameterDict, layers))})
     expected = ictd.neu(td, task, arith="exact").neu
-    for given in module, module.state_dict(), {"params": {"layers": layers}}:
-        assert ictd.neu(given, task, arith="exact").neu == expected
+    assert ictd.neu(module, task, arith="exact").neu == expected
+    for given in module.state_dict(), {"params": {"layers": layers}}:
+        assert ictd.neu(given, task, arith="exact", equal_layers="separate").neu == expected
+        with pytest.raises(ictd.InputError, match="equal_layers"):
+            ictd.neu(given, task)
     assert "2 layers" in repr(ictd.neu(module, task))
-    with pytest.warns(ictd.InputWarning, match='ignored "mlp.weight"'):
+    with pytest.raises(ictd.InputError, match='"mlp.weight".*ictd.Network.*ignore_unused'):
         ictd.neu({**module.state_dict(), "mlp.weight": torch.eye(2)}, task)
 
 
@@ -174,9 +177,3 @@ def test_other_things_that_users_hold():
     )
     with pytest.raises(ictd.InputError, match="`gamma` stands beside `tasks`"):
         ictd.neu("td", {"tasks": [task], "gamma": 0.5}, depth=1)
-
-
-def test_a_wrapper_that_is_left_out_is_named():
-    env = gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), lambda reward: 100 * reward)
-    with pytest.warns(ictd.InputWarning, match="TransformReward"):
-        ictd.Task.from_gymnasium(env, gamma=0.9)

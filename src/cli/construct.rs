@@ -7,6 +7,7 @@ use super::output::{self, Monitor};
 use super::specs::ParamsOptions;
 use crate::commands::construct::Request;
 use crate::error::Result;
+use crate::files::ArraySpec;
 
 const EXAMPLES: &str = "Constructions: td, zero, one-layer, residual-gradient, td-lambda, average-reward, sarsa, actor-critic, softmax-td.
 Settings: d, step, scale, per-layer; lambda for td-lambda, actor-step for actor-critic, gamma for softmax-td.
@@ -25,13 +26,16 @@ pub struct Args {
     spec: String,
     /// The matrix C, such as "1,1/2;0,1", or a CSV, .npy or JSON file; L×d×d gives one for each layer
     #[arg(long, short = 'C', value_name = "ARRAY", allow_hyphen_values = true)]
-    preconditioner: Option<String>,
+    preconditioner: Option<ArraySpec>,
     /// The number of layers of a per-layer construction
     #[arg(long, value_name = "L")]
     depth: Option<usize>,
     /// Write to this .json or .npz file [default: JSON on standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Print the matrices as LaTeX, with labelled blocks, in place of JSON
+    #[arg(long, conflicts_with = "out")]
+    latex: bool,
     #[command(flatten)]
     options: ParamsOptions,
 }
@@ -41,7 +45,7 @@ pub fn run(args: Args) -> Result<Status> {
     (request.preconditioner, request.depth, request.out) = (args.preconditioner, args.depth, args.out);
     let outcome = request.run(&Monitor::new().control)?;
     if request.out.is_none() {
-        output::print(outcome.json().trim_end())?;
+        output::print(if args.latex { outcome.latex() } else { outcome.json() }.trim_end())?;
     }
     Ok(Status::AsExpected)
 }

@@ -6,7 +6,7 @@ use super::Status;
 use super::output::{self, Monitor};
 use super::specs::TaskOptions;
 use crate::commands::Arith;
-use crate::commands::tasks::{Request, Solution};
+use crate::commands::tasks::Request;
 use crate::error::Result;
 
 const EXAMPLES: &str = "Families: grid, mdp-grid, boyan, dense, episodic, loop, representable.
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     arith: Option<Arith>,
     /// Significant digits
-    #[arg(long, value_name = "N", default_value = "10", value_parser = output::digits)]
+    #[arg(long, value_name = "N", default_value_t = Request::default().digits, value_parser = output::digits)]
     digits: usize,
     /// Print one JSON object for each task: the task, its values and its stationary distribution
     #[arg(long)]
@@ -64,23 +64,11 @@ pub fn run(args: Args) -> Result<Status> {
     for (index, solution) in solutions.enumerate() {
         let text = match solution? {
             solution if args.json => serde_json::to_string(&solution).expect("a solution is JSON"),
-            solution => described(index, &solution, args.digits),
+            solution => format!("\ntask {index}: {}", solution.text(request.digits)),
         };
         if !monitor.print(text)? {
             break;
         }
     }
     Ok(Status::AsExpected)
-}
-
-fn described(index: usize, solution: &Solution, digits: usize) -> String {
-    let table = output::table(&solution.rows(digits));
-    let caption = Some(solution.arith).filter(|arith| *arith != Arith::Exact || table.contains('≈'));
-    let remark = solution
-        .stationary
-        .is_none()
-        .then_some("several closed classes, so no unique stationary distribution");
-    let notes: String =
-        caption.map(Arith::caption).into_iter().chain(remark).map(|note| format!("\n({note})")).collect();
-    format!("\ntask {index}: {}\n{table}{notes}", solution.heading(digits))
 }

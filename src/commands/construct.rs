@@ -1,13 +1,18 @@
 //! Closed-form parameters as matrices, and any parameters as a file: `ictd construct`.
 
+mod blocks;
+
 use std::path::PathBuf;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
+use self::blocks::Blocks;
 use super::spec::{OpenedParams, ParamsSpec};
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::files::{self, Destination, Disk, MATRIX_EXTENSIONS, Trained, Width, Writer};
+use crate::files::{
+    self, ArrayReader, ArraySpec, Destination, Disk, MATRIX_EXTENSIONS, Trained, Width, Writer,
+};
 use crate::limits;
 use crate::model::{Construction, Params, Theta};
 use crate::number::Rational;
@@ -20,13 +25,15 @@ use crate::number::Rational;
 /// assert_eq!(outcome.params.model().heads().len(), 2);
 /// # Ok::<(), ictd::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
     /// A construction, which needs the setting `d` or a preconditioner; or parameters to convert.
+    #[serde(skip)]
     pub params: ParamsSpec,
     /// The matrix C, or L×d×d with one for each layer: typed as `1,1/2;0,1` or as JSON, or a file.
-    pub preconditioner: Option<String>,
+    pub preconditioner: Option<ArraySpec>,
     /// The number of layers of a per-layer construction.
     pub depth: Option<usize>,
     /// A `.json` or `.npz` file to write the parameters to.
@@ -46,12 +53,14 @@ pub struct Outcome {
 impl Request {
     /// A request that writes no file.
     pub fn new(params: impl Into<ParamsSpec>) -> Self {
-        Self { params: params.into(), preconditioner: None, depth: None, out: None }
+        Self { params: params.into(), ..Self::default() }
     }
 
     /// Gives the parameters, and writes them if a file is named.
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        let writer = Writer::sparing(self.params.inputs().chain(self.preconditioner.as_deref()));
+        let writer = Writer::sparing(
+            self.params.inputs().chain(self.preconditioner.iter().filter_map(ArraySpec::text)),
+        );
         let out = self.out.as_ref().map(|out| writer.named(out, MATRIX_EXTENSIONS)).transpose()?;
         let OpenedParams { theta, mut trained, .. } = self.params.open(control)?;
         let params = match theta {
@@ -72,7 +81,7 @@ impl Request {
     fn build(&self, construction: &Construction, control: &Control) -> Result<Params> {
         let depth = self.depth.unwrap_or(1);
         let (params, stacked) = match (&self.preconditioner, construction.dimension) {
-            (Some(text), _) => preconditioned(construction, text, depth, control)
+            (Some(spec), _) => preconditioned(construction, spec, depth, control)
                 .map_err(|error| error.at("⟦preconditioner⟧"))?,
             (None, Some(dimension)) => (construction.build(dimension, depth)?, false),
             (None, None) => {
@@ -95,11 +104,13 @@ impl Request {
 /// The parameters with the given C, and whether there was one for each layer.
 fn preconditioned(
     construction: &Construction,
-    text: &str,
+    spec: &ArraySpec,
     depth: usize,
     control: &Control,
 ) -> Result<(Params, bool)> {
-    let mut array = files::read_array(&Disk::default(), text, Width::Features, control)?;
+    // A column of labels would show, as the matrix must be square.
+    let mut array =
+        ArrayReader { disk: &Disk::default(), no_labels: true, control }.read(spec, Width::Features)?;
     if array.entries.len() == 1 && array.shape.len() < 2 {
         array.shape = vec![1, 1];
     }
@@ -126,6 +137,29 @@ impl Outcome {
             control.warn(format!("{name}: some entries were rounded to float64; .json keeps them exact"));
         }
         Ok(())
+    }
+
+    /// P and Q as LaTeX, with their rows and columns labelled by the blocks of the layout.
+    pub fn latex(&self) -> String {
+        Blocks::of_params(&self.params).latex()
+    }
+
+    /// The same as a piece of HTML.
+    pub fn html(&self) -> String {
+        Blocks::of_params(&self.params).html()
+    }
+
+    /// The prompt of the model, block by block, as LaTeX and as HTML.
+    #[doc(hidden)]
+    pub fn prompt_views(&self) -> [String; 2] {
+        let prompt = Blocks::of_model(self.params.model());
+        [prompt.latex(), prompt.html()]
+    }
+
+    /// The keys of a parameter file that say neither what the matrices are nor what their model is.
+    #[doc(hidden)]
+    pub fn other_keys(&self) -> serde_json::Value {
+        files::other_keys(&self.params, &self.trained).into()
     }
 
     /// The text of a JSON parameter file, with each row of a matrix on one line.

@@ -5,11 +5,6 @@ use serde_json::json;
 
 use super::{ParamsSpec, TasksSpec};
 
-/// The values that were given, by the names of their options.
-fn given<const N: usize>(options: [(&str, Option<String>); N]) -> Vec<(String, String)> {
-    options.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
-}
-
 /// A choice as it is typed, such as `td` for the TD loss.
 pub(super) fn word(choice: impl Serialize) -> String {
     json!(choice).as_str().unwrap_or_default().into()
@@ -24,27 +19,13 @@ pub(super) fn described(origin: &[(String, String)]) -> String {
 impl ParamsSpec {
     /// The spec under `name`, and each option that it was given.
     pub(crate) fn origin(&self, name: &str) -> Vec<(String, String)> {
-        given([
-            (name, Some(self.to_string())),
-            ("snapshot", self.snapshot.map(|snapshot| snapshot.to_string())),
-            ("prefix", self.prefix.clone()),
-            ("activation", self.activation.map(|activation| activation.to_string())),
-        ])
+        [vec![(name.into(), self.to_string())], self.options.words()].concat()
     }
 }
 
 impl TasksSpec {
     /// The spec under `name`, and each option that it was given.
     pub(crate) fn origin(&self, name: &str) -> Vec<(String, String)> {
-        given([
-            (name, Some(self.to_string())),
-            ("gamma", self.gamma.as_ref().map(ToString::to_string)),
-            ("query", self.query.clone()),
-            ("rewards", self.rewards.clone()),
-            ("features", self.features.clone()),
-            ("policy", self.policy.clone()),
-            ("layout", self.layout.map(|axes| axes.to_string())),
-            ("normalize", self.normalize.then(|| "true".into())),
-        ])
+        [vec![(name.into(), self.to_string())], self.options.words()].concat()
     }
 }

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use nalgebra::DMatrix;
-use num_traits::Zero;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::spec::{Opened, TasksSpec};
 use super::value::{Arith, Value};
@@ -13,6 +12,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::files::{self, Writer};
 use crate::limits;
 use crate::number::{Enclosure, Field, Rational, Rigorous};
+use crate::report::columns;
 use crate::task::Task;
 use crate::update::{Arithmetic, rounds};
 
@@ -29,10 +29,12 @@ const LISTED: usize = 5;
 /// assert_eq!((outcome.count, outcome.tasks[2].values[0].to_f64()), (3, -2.0));
 /// # Ok::<(), ictd::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
     /// The tasks.
+    #[serde(skip)]
     pub tasks: TasksSpec,
     /// How many of them to solve, from the first. All by default.
     pub show: Option<usize>,
@@ -65,6 +67,8 @@ pub struct Solution {
     pub task: Task,
     /// The action in each state, if the task is one of all the policies of an MDP.
     pub policy: Option<Vec<usize>>,
+    /// The mean reward of each state.
+    pub rewards: Vec<Rational>,
     /// The value of each state.
     pub values: Vec<Value>,
     /// The stationary distribution, if it is unique.
@@ -79,6 +83,12 @@ fn as_in_a_file<S: Serializer>(task: &Task, serializer: S) -> Result<S::Ok, S::E
     files::task_to_json(task).serialize(serializer)
 }
 
+impl Default for Request {
+    fn default() -> Self {
+        Self::new(TasksSpec::default())
+    }
+}
+
 impl Request {
     /// A request to solve all of the `tasks`, and write none.
     pub fn new(tasks: impl Into<TasksSpec>) -> Self {
@@ -91,8 +101,7 @@ impl Request {
         let (mut tasks, mut numbers) = (Vec::new(), 0);
         for solution in solutions {
             let solution = solution?;
-            let task = &solution.task;
-            numbers += task.actions() * task.transitions.len() + task.features.len();
+            numbers += files::numbers_in(&solution.task);
             limits::at_most(numbers, limits::HELD_NUMBERS, "numbers in the tasks", "set ⟦show⟧ to fewer")?;
             tasks.push(solution);
         }
@@ -123,10 +132,10 @@ impl Request {
         let arith =
             self.arith.unwrap_or(if task.states() <= EXACT_STATES { Arith::Exact } else { Arith::Certified });
         let mut values: Vec<Value> = match arith {
-            Arith::Exact => solved(&task).into_iter().map(Value::Exact).collect(),
+            Arith::Exact => solved(&task, control)?.into_iter().map(Value::Exact).collect(),
             Arith::Certified => certified(&task, self.digits.max(1), control)?,
             Arith::F64 => {
-                let floats = solved(&task.to_f64());
+                let floats = solved(&task.to_f64(), control)?;
                 if !floats.iter().all(|number| number.is_finite()) {
                     return Err(Error::new(ErrorKind::Overflow, "f64 overflows; use ⟦arith=certified⟧"));
                 }
@@ -134,13 +143,45 @@ impl Request {
             }
         };
         let stationary = Some(values.split_off(task.states())).filter(|shares| !shares.is_empty());
-        Ok(Solution { task, policy, values, stationary, certified: arith != Arith::F64, arith })
+        let rewards = task.rewards().to_vec();
+        Ok(Solution { task, policy, rewards, values, stationary, certified: arith != Arith::F64, arith })
     }
 }
 
+/// Reports the states that are eliminated, if there are enough of them to take a while, and notices a cancel.
+fn watch(control: &Control) -> impl Fn(usize, usize) -> Result<()> {
+    |done, states| if states > EXACT_STATES { control.step("states", done, states) } else { control.check() }
+}
+
+/// [`Task::values`], with progress and cancelling.
+#[doc(hidden)]
+pub fn exact_values(task: &Task, control: &Control) -> Result<Vec<Rational>> {
+    values(task, control)
+}
+
+/// [`Task::query`], with progress and cancelling.
+#[doc(hidden)]
+pub fn exact_query(task: &Task, control: &Control) -> Result<Vec<Rational>> {
+    if task.query.is_some() { task.query() } else { stationary(task, control) }
+}
+
+fn values<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
+    let mut values = task.rewards.clone();
+    task.accumulate(&task.discount, &mut [&mut values], &watch(control))?;
+    Ok(values.data.into())
+}
+
+fn stationary<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
+    // With no discount and no features, solving a task comes down to finding its query.
+    let features = DMatrix::zeros(task.states(), 1);
+    let chain = Task { discount: T::zero(), query: None, features, ..task.clone() };
+    Ok(chain.solve_watched(&watch(control))?.query.data.into())
+}
+
 /// The values, followed by the stationary distribution if it is unique.
-fn solved<T: Field>(task: &Task<T>) -> Vec<T> {
-    [task.values(), task.stationary().unwrap_or_default()].concat()
+fn solved<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
+    let shares = (task.closed_classes().len() == 1).then(|| stationary(task, control)).transpose()?;
+    Ok([values(task, control)?, shares.unwrap_or_default()].concat())
 }
 
 fn certified(task: &Task, digits: usize, control: &Control) -> Result<Vec<Value>> {
@@ -149,7 +190,7 @@ fn certified(task: &Task, digits: usize, control: &Control) -> Result<Vec<Value>
     for round in rounds(digits, 64) {
         let Arithmetic::Certified(precision) = round else { break };
         control.check()?;
-        let enclosures = solved(&task.map(|number| Enclosure::new(number, precision)));
+        let enclosures = solved(&task.map(|number| Enclosure::new(number, precision)), control)?;
         best = enclosures.iter().map(Enclosure::bounds).collect::<Result<Option<Vec<_>>>>()?;
         if best.as_ref().is_some_and(|all| all.iter().all(|bounds| bounds.digits(digits).is_some())) {
             break;
@@ -169,6 +210,18 @@ impl Solution {
         format!("γ = {}, {features}, weight {}", given(task.discount()), given(&task.weight))
     }
 
+    /// The heading, the table and what its numbers can be trusted for.
+    pub fn text(&self, digits: usize) -> String {
+        let table = columns(&self.rows(digits));
+        let caption = Some(self.arith).filter(|arith| *arith != Arith::Exact || table.contains('≈'));
+        let remark = self
+            .stationary
+            .is_none()
+            .then_some("several closed classes, so no unique stationary distribution");
+        let notes = caption.map(Arith::caption).into_iter().chain(remark).map(|note| format!("\n({note})"));
+        format!("{}\n{table}{}", self.heading(digits), String::from_iter(notes))
+    }
+
     /// A table: a row of headings, and then a row for each state.
     pub fn rows(&self, digits: usize) -> Vec<Vec<String>> {
         let (task, states) = (&self.task, 0..self.task.states());
@@ -179,7 +232,7 @@ impl Solution {
         let columns: [(&str, Option<Vec<String>>); 7] = [
             ("state", Some(states.clone().map(|state| state.to_string()).collect())),
             ("action", self.policy.as_ref().map(|actions| actions.iter().map(usize::to_string).collect())),
-            ("reward", Some(given(task.rewards()))),
+            (if task.has_reward_noise() { "mean reward" } else { "reward" }, Some(given(task.rewards()))),
             ("value", Some(found(&self.values))),
             ("stationary", self.stationary.as_ref().map(found)),
             ("query", task.query.as_ref().map(|query| given(query.as_slice()))),
@@ -192,10 +245,14 @@ impl Solution {
     }
 }
 
+/// Each step from `state` with its chance, and with its reward if that depends on the step.
 fn next_states(task: &Task, state: usize) -> String {
-    let row = task.transitions().row(state);
-    let next: Vec<_> = row.iter().enumerate().filter(|(_, probability)| !probability.is_zero()).collect();
-    let listed = next.iter().take(LISTED).map(|(to, probability)| format!("{to} ({})", probability.brief(4)));
-    let more = (next.len() > LISTED).then(|| format!("and {} more", next.len() - LISTED));
+    let steps = task.steps(state);
+    let is_noisy = steps.iter().any(|step| step.reward != steps[0].reward);
+    let listed = steps.iter().take(LISTED).map(|step| {
+        let paying = if is_noisy { format!(", pays {}", step.reward.brief(4)) } else { String::new() };
+        format!("{} ({}{paying})", step.next, step.probability.brief(4))
+    });
+    let more = (steps.len() > LISTED).then(|| format!("and {} more", steps.len() - LISTED));
     listed.chain(more).collect::<Vec<_>>().join(", ")
 }

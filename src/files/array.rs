@@ -1,9 +1,11 @@
 //! An array of numbers of any rank: what every format is read into.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use nalgebra::{DMatrix, Scalar};
 
+use super::listed::Place;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::Layout;
@@ -21,6 +23,8 @@ pub struct Array<T> {
     pub(super) forbidden: Vec<usize>,
     /// Whether it is a list of the entries that are not 0, so that more states and actions may follow.
     pub(super) is_listed: bool,
+    /// The number on each line, for the entries that a list gives on several lines.
+    pub(super) repeats: BTreeMap<Place, Vec<T>>,
     /// The names that a sheet gave to the states, if any.
     pub(super) names: Vec<String>,
 }
@@ -85,7 +89,8 @@ pub(super) fn check_held(numbers: usize) -> Result<()> {
 impl Array<Rational> {
     /// The same array in another number type.
     pub(super) fn convert<T: Real>(&self) -> Array<T> {
-        let entries = self.entries.iter().map(T::from_rational).collect();
+        let convert = |numbers: &[Rational]| numbers.iter().map(T::from_rational).collect::<Vec<T>>();
+        let entries = convert(&self.entries);
         let (shape, forbidden) = (self.shape.clone(), self.forbidden.clone());
         Array {
             shape,
@@ -93,6 +98,7 @@ impl Array<Rational> {
             forbidden,
             epsilon: self.epsilon,
             is_listed: self.is_listed,
+            repeats: self.repeats.iter().map(|(place, lines)| (*place, convert(lines))).collect(),
             names: self.names.clone(),
         }
     }
@@ -135,7 +141,7 @@ impl<T: Real> Array<T> {
         let (own, whole) = match self.shape[..] {
             _ if !self.is_listed => return Ok(self),
             [length] => ([1, 1, length], vec![states]),
-            [rows, columns] if actions == 1 => ([1, rows, columns], vec![1, states, states]),
+            [rows, columns] if actions == 1 => ([1, rows, columns], vec![states, states]),
             [choices, rows, columns] => ([choices, rows, columns], vec![actions, states, states]),
             _ => {
                 return Err(Error::input(
@@ -148,9 +154,13 @@ impl<T: Real> Array<T> {
                 "they name a state or a choice that the transitions lack, which have {states} states"
             )));
         }
+        if self.shape == whole {
+            return Ok(self);
+        }
         let is_listed = |at: &[usize; 3]| at.iter().zip(own).all(|(at, length)| *at < length);
-        Ok(self
-            .gathered(whole, |at| Some(at).filter(is_listed).map(|[a, b, c]| (a * own[1] + b) * own[2] + c)))
+        let source = |at| Some(at).filter(is_listed).map(|[a, b, c]| (a * own[1] + b) * own[2] + c);
+        let padded = self.gathered(whole, source);
+        Ok(Self { is_listed: true, repeats: self.repeats, ..padded })
     }
 
     /// The array of a `shape` of up to three axes, whose entries are those that `source` names, or 0.
@@ -170,7 +180,15 @@ impl<T: Real> Array<T> {
 
 impl<T: Scalar> Array<T> {
     pub fn new(shape: Vec<usize>, entries: Vec<T>) -> Self {
-        Self { shape, entries, epsilon: 0.0, forbidden: Vec::new(), is_listed: false, names: Vec::new() }
+        Self {
+            shape,
+            entries,
+            epsilon: 0.0,
+            forbidden: Vec::new(),
+            is_listed: false,
+            repeats: BTreeMap::new(),
+            names: Vec::new(),
+        }
     }
 
     pub fn scalar(value: T) -> Self {

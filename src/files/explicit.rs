@@ -1,8 +1,7 @@
 //! The explicit formats of PRISM and Storm: `.tra` for a chain or an MDP, and their lists of rewards.
 
-use std::collections::BTreeSet;
-
 use super::array::{Array, Width, check_held, number};
+use super::listed;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::number::Real;
@@ -77,18 +76,22 @@ fn decides(kind: &str) -> Result<bool> {
     }
 }
 
-/// One transition of a `.tra` file.
+/// One transition of a `.tra` or a `.trew` file, with its probability or its reward.
 struct Step<'a> {
     source: usize,
     choice: usize,
     target: usize,
-    probability: &'a str,
+    number: &'a str,
 }
 
 /// What the first line of a `.tra` file says. Storm's gives no counts.
 struct Form {
     decides: bool,
     counts: Option<Vec<usize>>,
+    /// Whether that line is there at all. Storm's rewards have none.
+    has_header: bool,
+    /// Whether a line may end in the name of an action.
+    has_actions: bool,
 }
 
 impl Form {
@@ -100,12 +103,17 @@ impl Form {
         let line = first_line(text)?;
         match line.words[..] {
             [kind] if kind.len() <= 5 && kind.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
-                Ok(Self { decides: decides(kind)?, counts: None })
+                Ok(Self { decides: decides(kind)?, counts: None, has_header: true, has_actions: true })
             }
             _ => {
                 let counts =
                     line.counts("`states transitions`, `states choices transitions`, `dtmc` or `mdp`")?;
-                Ok(Self { decides: counts.len() == 3, counts: Some(counts) })
+                Ok(Self {
+                    decides: counts.len() == 3,
+                    counts: Some(counts),
+                    has_header: true,
+                    has_actions: true,
+                })
             }
         }
     }
@@ -120,13 +128,13 @@ impl Form {
             }
             line.index(word, "state", states.unwrap_or(limits::STATES))
         };
-        let is_row = |line: &Line<'_>| line.words.get(1).is_some_and(|word| word.contains(':'));
-        let in_rows = lines(text).skip(1).find(|line| line.words.len() > 1).is_some_and(|line| is_row(&line));
+        let body = || lines(text).skip(self.has_header.into());
+        let in_rows = in_rows(body());
         let mut rows = vec![0; limits::STATES];
-        for line in lines(text).skip(1) {
+        for line in body() {
             if in_rows {
                 let (source, mut words) = (state(&line, line.words[0])?, &line.words[1..]);
-                if words.len() > 1 && !words[words.len() - 1].contains(':') {
+                if words.last().is_some_and(|last| !last.contains(':') && number::<f64>(last).is_err()) {
                     words = &words[..words.len() - 1]; // The action's name.
                 }
                 for word in words {
@@ -135,106 +143,138 @@ impl Form {
                     let (probability, target) =
                         pair.ok_or_else(|| line.expected("`source probability:target …`"))?;
                     let choice = if self.decides { rows[source] } else { 0 };
-                    visit(&line, Step { source, choice, target: state(&line, target)?, probability })?;
+                    visit(
+                        &line,
+                        Step { source, choice, target: state(&line, target)?, number: probability },
+                    )?;
                 }
                 rows[source] += 1;
                 continue;
             }
-            let (source, choice, target, probability) = match (self.decides, &line.words[..]) {
-                (false, &[source, target, probability] | &[source, target, probability, _]) => {
-                    (source, 0, target, probability)
+            let (source, choice, target, number) = match (self.decides, self.has_actions, &line.words[..]) {
+                (false, _, &[source, target, number]) | (false, true, &[source, target, number, _]) => {
+                    (source, 0, target, number)
                 }
-                (
-                    true,
-                    &[source, choice, target, probability] | &[source, choice, target, probability, _],
-                ) => (source, line.index(choice, "choice", most_choices)?, target, probability),
-                (false, _) => return Err(line.expected("`source target probability [action]`")),
-                (true, _) => return Err(line.expected("`source choice target probability [action]`")),
+                (true, _, &[source, choice, target, number])
+                | (true, true, &[source, choice, target, number, _]) => {
+                    (source, line.index(choice, "choice", most_choices)?, target, number)
+                }
+                (false, true, _) => return Err(line.expected("`source target probability [action]`")),
+                (true, true, _) => return Err(line.expected("`source choice target probability [action]`")),
+                (false, false, _) => return Err(line.expected("`source target reward`")),
+                (true, false, _) => return Err(line.expected("`source choice target reward`")),
             };
             let (source, target) = (state(&line, source)?, state(&line, target)?);
-            visit(&line, Step { source, choice, target, probability })?;
+            visit(&line, Step { source, choice, target, number })?;
         }
         Ok(())
     }
+}
+
+/// Whether the `body` is in PRISM's rows form, in which a line has a pair `number:target` for each next state.
+fn in_rows<'a>(mut body: impl Iterator<Item = Line<'a>>) -> bool {
+    body.next().is_some_and(|line| line.words.get(1).is_none_or(|word| word.contains(':')))
 }
 
 /// The transitions of a `.tra` file, with rows of zeros for the choices that a state lacks, and the
 /// states that nothing left. Those get a loop, as in PRISM and Storm themselves.
 pub(super) fn transitions<T: Real>(text: &str) -> Result<(Array<T>, Vec<usize>)> {
     let form = Form::of(text)?;
-    let (mut choices, mut steps) = (vec![0; form.counts.as_ref().map_or(0, |counts| counts[0])], 0);
-    form.each(text, &mut |_, step| {
-        choices.resize(choices.len().max(step.source.max(step.target) + 1), 0);
-        choices[step.source] = choices[step.source].max(step.choice + 1);
-        steps += 1;
-        Ok(())
+    let (mut choices, mut steps) = (vec![0; form.counts.as_ref().map_or(0, |counts| counts[0])], Vec::new());
+    form.each(text, &mut |line, Step { source, choice, target, number }| {
+        choices.resize(choices.len().max(source.max(target) + 1), 0);
+        choices[source] = choices[source].max(choice + 1);
+        let probability: T = line.value(number)?;
+        if probability < T::zero() {
+            return Err(line.at(Error::input("a probability cannot be negative")));
+        }
+        steps.push(([choice, source, target], probability));
+        check_held(steps.len())
     })?;
     let (states, actions) = (choices.len(), choices.iter().copied().max().unwrap_or(0));
     check_held(actions.saturating_mul(states * states))?;
     if let Some(counts) = &form.counts {
         let header = first_line(text)?;
-        header.check_promise(counts[counts.len() - 1], steps, "transitions")?;
+        header.check_promise(counts[counts.len() - 1], steps.len(), "transitions")?;
         if form.decides {
             header.check_promise(counts[1], choices.iter().sum(), "choices")?;
         }
     }
-    if steps == 0 {
+    if steps.is_empty() {
         return Err(Error::input("it has no transitions; the file looks truncated"));
     }
-    let mut entries = vec![T::zero(); actions * states * states];
-    form.each(text, &mut |line, Step { source, choice, target, probability }| {
-        let probability: T = line.value(probability)?;
-        if probability < T::zero() {
-            return Err(line.at(Error::input("a probability cannot be negative")));
-        }
-        // Two actions of a chain may lead to the same state.
-        entries[(choice * states + source) * states + target] += probability;
-        Ok(())
-    })?;
     let deadlocks: Vec<usize> = (0..states).filter(|&state| choices[state] == 0).collect();
-    deadlocks.iter().for_each(|state| entries[state * states + state] = T::one());
-    let shape = form.decides.then_some(actions).into_iter().chain([states; 2]).collect();
-    Ok((Array::new(shape, entries), deadlocks))
+    steps.extend(deadlocks.iter().map(|&state| ([0, state, state], T::one())));
+    let mut array = listed::array(actions, states, steps)?;
+    if !form.decides {
+        array.shape.remove(0);
+    }
+    Ok((array, deadlocks))
 }
 
-/// Rewards as lines of `state reward`, `source target reward` or `source choice target reward`. What
-/// is not listed has none. PRISM's files begin with counts, and Storm's do not.
+/// Rewards as lines of `state reward`, `source target reward` or `source choice target reward`, or in PRISM's
+/// rows form. What is not listed has none. PRISM's files begin with counts, and Storm's do not.
 pub(super) fn rewards<T: Real>(text: &str, has_counts: bool) -> Result<Array<T>> {
-    let (header, body) = (first_line(text)?, || lines(text).skip(has_counts.into()));
-    let counts =
-        has_counts.then(|| header.counts("`states nonzeros`; name a file of Storm's .rew")).transpose()?;
-    if let Some(counts) = &counts {
-        header.check_promise(counts[counts.len() - 1], body().count(), "lines")?;
-    }
-    let (states, width) = (counts.map(|counts| counts[0]), body().next().map_or(2, |line| line.words.len()));
-    let place = |line: &Line<'_>| {
-        let state = |word: &str| line.index(word, "state", states.unwrap_or(limits::STATES));
-        match line.words[..] {
-            [source, _] if width == 2 => Ok([0, state(source)?, 0]),
-            [source, target, _] if width == 3 => Ok([0, state(source)?, state(target)?]),
-            [source, choice, target, _] if width == 4 => {
-                Ok([line.index(choice, "choice", limits::HELD_NUMBERS)?, state(source)?, state(target)?])
-            }
-            _ => Err(line.expected("`state reward`, or `source [choice] target reward`, on every line")),
-        }
+    let read = || {
+        let (header, body) = (first_line(text)?, || lines(text).skip(has_counts.into()));
+        let counts = has_counts.then(|| header.counts("`states nonzeros`")).transpose()?;
+        let width = body().next().map_or(2, |line| line.words.len());
+        let (array, found) = if width == 2 && !in_rows(body()) {
+            (state_rewards(body(), counts.as_ref().map(|counts| counts[0]))?, body().count())
+        } else {
+            let decides = counts.as_ref().map_or(width == 4, |counts| counts.len() == 3);
+            let form = Form { decides, counts: counts.clone(), has_header: has_counts, has_actions: false };
+            transition_rewards(text, &form)?
+        };
+        counts
+            .iter()
+            .try_for_each(|counts| header.check_promise(counts[counts.len() - 1], found, "rewards"))?;
+        Ok(array)
     };
-    let (mut actions, mut size) = (1, states.unwrap_or(0));
-    for line in body() {
-        let [choice, source, target] = place(&line)?;
-        (actions, size) = (actions.max(choice + 1), size.max(source.max(target) + 1));
-    }
-    let targets = if width == 2 { 1 } else { size };
-    check_held(actions * size * targets)?;
-    let (mut entries, mut seen) = (vec![T::zero(); actions * size * targets], BTreeSet::new());
-    for line in body() {
-        let [choice, source, target] = place(&line)?;
-        let entry = (choice * size + source) * targets + target;
-        if !seen.insert(entry) {
+    read().map_err(|error: Error| match error.message().marked() {
+        problem if has_counts && !text.contains('#') => Error::new(
+            error.kind(),
+            format!(
+                "{problem}. If it is a file of Storm, with no counts in its first line, end its name in .rew"
+            ),
+        ),
+        _ => error,
+    })
+}
+
+fn state_rewards<'a, T: Real>(
+    body: impl Iterator<Item = Line<'a>>,
+    states: Option<usize>,
+) -> Result<Array<T>> {
+    let mut rewards: Vec<Option<T>> = vec![None; states.unwrap_or(0)];
+    for line in body {
+        let [state, reward] = line.words[..] else {
+            return Err(line.expected("`state reward` on every line"));
+        };
+        let state = line.index(state, "state", states.unwrap_or(limits::STATES))?;
+        rewards.resize(rewards.len().max(state + 1), None);
+        if rewards[state].replace(line.value(reward)?).is_some() {
             return Err(line.at(Error::input("an earlier line gives that reward already; keep one")));
         }
-        entries[entry] = line.value(line.words[width - 1])?;
     }
-    let shape = [actions, size, size][4 - width..].to_vec();
-    // PRISM's rewards of states say how many states there are, and so must fit as they stand.
-    Ok(Array { is_listed: width > 2 || !has_counts, ..Array::new(shape, entries) })
+    let entries: Vec<T> = rewards.into_iter().map(|reward| reward.unwrap_or_else(T::zero)).collect();
+    // PRISM's file says how many states there are, and so must fit as it stands.
+    Ok(Array { is_listed: states.is_none(), ..Array::new(vec![entries.len()], entries) })
+}
+
+/// The rewards, and how many were listed.
+fn transition_rewards<T: Real>(text: &str, form: &Form) -> Result<(Array<T>, usize)> {
+    let (mut actions, mut states, mut rewards) =
+        (1, form.counts.as_ref().map_or(0, |counts| counts[0]), Vec::new());
+    form.each(text, &mut |line, Step { source, choice, target, number }| {
+        (actions, states) = (actions.max(choice + 1), states.max(source.max(target) + 1));
+        rewards.push(([choice, source, target], line.value(number)?));
+        check_held(rewards.len())
+    })?;
+    let found = rewards.len();
+    let mut array = listed::array(actions, states, rewards)?;
+    if !form.decides {
+        array.shape.remove(0);
+    }
+    Ok((array, found))
 }

@@ -23,7 +23,7 @@ for s, (head, *actions) in enumerate(states):
         for to, p in re.findall(r"(\d+) : (\S+)", action):
             T[a, s, int(to)] += fractions.Fraction(p)
 
-numpy.savez($NPZ, transitions=T, rewards=R)"#;
+numpy.savez($NPZ, transitions=T, rewards=R, layout="ass")"#;
 
 const LABELS: &str = r#"it holds the labels of a PRISM or Storm model, and a task has none; give the .tra file as the task. For a reward of 1 in the states with one label, convert it in Python, and give the result as ⟦rewards⟧:
 import re
@@ -40,16 +40,11 @@ P = json.load(open($FROM))
 items = lambda table: table.items() if isinstance(table, dict) else enumerate(table)
 steps = [(int(s), int(a), *step) for s, row in items(P) for a, own in items(row) for step in own]
 live = {s for s, a, p, to, r, done in steps if to != s or r}
-steps = [(s, a, p, len(P) if done and to in live else to, r) for s, a, p, to, r, done in steps]
-m = max(len(P), 1 + max(step[3] for step in steps))
-T = numpy.zeros((1 + max(step[1] for step in steps), m, m))
-R = numpy.zeros((m, len(T)))
-T[:, len(P):, len(P):] = 1
-for s, a, p, to, r in steps:
-    T[a, s, to] += p
-    R[s, a] += p * r
+steps = [(s, a, len(P) if done and to in live else to, p, r) for s, a, p, to, r, done in steps]
+if any(step[2] == len(P) for step in steps):
+    steps += [(len(P), a, len(P), 1, 0) for a in {step[1] for step in steps}]
 
-numpy.savez($NPZ, transitions=T, rewards=R)"#;
+numpy.savez($NPZ, steps=numpy.array(steps, dtype=float))"#;
 
 /// The refusal of a file with this lower-case `extension`, if it is of a known format that is not read.
 pub(super) fn refusal(path: &Path, extension: &str) -> Option<Error> {

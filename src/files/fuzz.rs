@@ -20,6 +20,9 @@ const PIECES: &str = "[ ] [] [[]] { } , : \" null true - . e / 0 1 2 9 -1 0.5 1e
 const MDP: &str =
     r#"{"gamma": 1, "transitions": [[[1, 0], [0.5, 0.5]], [[1, 0], [1, 0]]], "rewards": [[0, 0], [1, 2]]}"#;
 
+const STEPS: &str =
+    r#"{"gamma": 0.5, "steps": [[0, 0, 1, 0.25, 2], [0, 0, 1, 0.75, -1], [0, 1, 0, 1, 0], [1, 0, 0, 1, 3]]}"#;
+
 fn mutated(original: &[u8], rng: &mut ChaCha8Rng) -> Vec<u8> {
     let pieces: Vec<&str> = PIECES.split(' ').collect();
     let mut bytes = original.to_vec();
@@ -65,14 +68,14 @@ fn fixture(name: &str) -> Vec<u8> {
 }
 
 /// Floats and fractions give the same verdict in the same words, and a task survives being written.
-fn read_both_ways(path: &Path, supplied: &Supplied) -> bool {
+fn read_both_ways(path: &Path, options: &TaskOptions) -> bool {
+    let supplied = &options.read(&Disk::default(), &Control::default()).unwrap();
     let (exact, float) = (
         TaskFile::<Rational>::open(&Disk::default(), path, supplied, &Control::default()),
         TaskFile::<f64>::open(&Disk::default(), path, supplied, &Control::default()),
     );
     assert_eq!(exact.as_ref().map(Tasks::count), float.as_ref().map(Tasks::count));
     let Ok(file) = exact else { return false };
-    _ = file.check_queries();
     let task = file.task(0).unwrap();
     assert_eq!(task_from_json(&to_raw_value(&task_to_json(&task)).unwrap()), Ok(task));
     true
@@ -80,20 +83,21 @@ fn read_both_ways(path: &Path, supplied: &Supplied) -> bool {
 
 #[test]
 fn mutated_tasks_are_read_or_refused_alike_in_every_arithmetic() {
-    let own = |path: &Path| read_both_ways(path, &Supplied::default());
+    let own = |path: &Path| read_both_ways(path, &TaskOptions::default());
     fuzz("mdp.json", MDP.as_bytes(), own);
+    fuzz("steps.json", STEPS.as_bytes(), own);
     for name in ["three-states.json", "sutton-walk.json", "stored/tasks-v1.json", "inputs/chain.npz"] {
         fuzz(name, &fixture(name), own);
     }
     let ordinary = ["storm.tra", "rows.tra", "chain.csv", "sparse.npz", "sas.npz", "infeasible.npz"];
     for name in ordinary.map(|name| format!("inputs/ordinary/{name}")) {
-        let rewards = read_array(&Disk::default(), "1,0,-2", Width::Any, &Control::default()).ok();
-        let supplied = Supplied { gamma: Some(Rational::new(1, 2)), rewards, ..Supplied::default() };
+        let rewards = vec!["1,0,-2".into()];
+        let supplied = TaskOptions { gamma: Some(Rational::new(1, 2)), rewards, ..TaskOptions::default() };
         fuzz(&name, &fixture(&name), |path| read_both_ways(path, &supplied));
     }
     for (name, rewards) in [("inputs/ruin.tra", "0,1,1,1,0"), ("inputs/choice.tra", "1,1,0")] {
-        let rewards = read_array(&Disk::default(), rewards, Width::Any, &Control::default()).ok();
-        let supplied = Supplied { gamma: Some(1.into()), rewards, ..Supplied::default() };
+        let rewards = vec![rewards.into()];
+        let supplied = TaskOptions { gamma: Some(1.into()), rewards, ..TaskOptions::default() };
         fuzz(name, &fixture(name), |path| read_both_ways(path, &supplied));
     }
 }
@@ -120,7 +124,8 @@ fn mutated_parameters_are_refused_or_survive_being_written() {
 #[test]
 fn mutated_arrays_are_refused_or_fill_their_shape() {
     let read = |text: &str| {
-        let array = read_array(&Disk::default(), text, Width::Rewards, &Control::default());
+        let array = ArrayReader { disk: &Disk::default(), no_labels: false, control: &Control::default() }
+            .read(&text.into(), Width::Rewards);
         array.inspect(|array| assert_eq!(array.entries.len(), tensor::count(&array.shape))).is_ok()
     };
     for name in ["inputs/ruin.srew", "inputs/features.npy", "inputs/ordinary/chain.csv"] {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::names::check_order;
 use super::tensor::{self, Data, Machine, Tensor};
 use crate::error::{Error, Result};
 use crate::number::Rational;
@@ -77,10 +78,15 @@ impl Arrays {
         self.items.insert(name.into(), Item::Unreadable(Error::input(why)));
     }
 
-    /// Records the names that the array `name` gives to the states, to be compared with those of the others.
+    /// Records the labels of the array `name`. Those of its `rows` are of states, and so are those of its `columns`,
+    /// if any are given. Either may be empty.
     #[doc(hidden)]
-    pub fn name_states(&mut self, name: &str, states: Vec<String>) {
-        self.state_names.insert(name.into(), states);
+    pub fn name_states(&mut self, name: &str, rows: Vec<String>, columns: Vec<String>) {
+        let states = if rows.is_empty() { columns.clone() } else { rows };
+        match check_order(&states, Some(&columns)) {
+            Ok(()) => _ = self.state_names.insert(name.into(), states),
+            Err(error) => _ = self.items.insert(name.into(), Item::Unreadable(error)),
+        }
     }
 
     /// `data` is `length` long, of which each entry takes `each`.

@@ -14,7 +14,9 @@ mod json;
 mod json_array;
 mod json_out;
 mod json_syntax;
+mod listed;
 mod memory;
+mod names;
 mod npz_out;
 mod params;
 mod sheet;
@@ -25,7 +27,8 @@ mod tasks;
 mod tensor;
 mod writer;
 
-pub(crate) use argument::read_array;
+pub(crate) use argument::ArrayReader;
+pub use argument::ArraySpec;
 pub(crate) use array::Width;
 pub(crate) use disk::{Disk, check_writable, read_text, write_atomic};
 pub(crate) use format::{MATRIX_EXTENSIONS, has_npz_name, is_npz};
@@ -34,14 +37,14 @@ pub use memory::Arrays;
 pub use params::{EqualLayers, ParamsOptions, Trained, read_params, write_params};
 #[allow(unused_imports)]
 pub(crate) use params::{
-    Snapshots, Store, companions, matrices_npz, params_file, params_from_json, params_to_json,
+    Snapshots, Store, companions, matrices_npz, other_keys, params_file, params_from_json, params_to_json,
     save_float_params, save_params, save_snapshots, stamp_update, write_float_params, write_npz,
     write_snapshots,
 };
 pub(crate) use stamp::{check_stamp, stamp, stamp_as};
-pub use tasks::{Axes, read_tasks};
+pub use tasks::{Axes, TaskOptions, read_tasks};
 pub(crate) use tasks::{
-    Policy, Query, Supplied, TaskFile, all_tasks, task_from_json, task_to_json, write_tasks,
+    TaskFile, all_tasks, check_query, numbers_in, task_from_json, task_to_json, write_tasks,
 };
 #[doc(hidden)]
 pub use writer::{Destination, SIGNATURE, Writer};

@@ -13,7 +13,7 @@ mod trained;
 mod unused;
 mod write;
 
-pub use json::{params_file, params_from_json, params_to_json};
+pub use json::{other_keys, params_file, params_from_json, params_to_json};
 pub use model::stamp_update;
 pub use npz::{matrices_npz, save_snapshots, write_npz, write_snapshots};
 pub use options::{EqualLayers, ParamsOptions};

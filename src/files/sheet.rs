@@ -1,10 +1,13 @@
 //! The numbers of a sheet, apart from the titles, names and notes around them.
 //!
-//! Where a row or a column could be either names or numbers, it is taken for numbers, with a doubt.
+//! A column that could be either names or numbers is refused. What is skipped gets a warning only where
+//! the shape of the task would show a mistake.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::array::Width;
+use super::names::{check_order, counts};
 use crate::error::{Error, Result};
 
 /// What heads a column of row names.
@@ -39,8 +42,9 @@ impl Row {
 
 impl Sheet {
     /// No row is empty. If the matrix must be square, that settles which rows and columns are names.
-    pub fn new(rows: Vec<Row>, is_square: bool) -> Result<Self> {
-        let mut doubts = Vec::new();
+    /// With `no_labels`, a row or a column is not suspected of being names just because it counts.
+    pub fn new(rows: Vec<Row>, width: Width, no_labels: bool) -> Result<Self> {
+        let (mut doubts, is_square) = (Vec::new(), width == Width::Square);
         let (mut header, mut body) = header_and_body(rows, &mut doubts)?;
         trim_margins(&mut body, header.as_mut());
         let end = end_of_numbers(&body, &mut doubts);
@@ -57,15 +61,26 @@ impl Sheet {
             && (is_titled
                 || firsts.iter().all(|cell| !is_number(cell) && !cell.is_empty())
                 || (is_square && end == body.len() + 1 && counts(&firsts)));
-        if !is_square {
-            doubts.extend(
-                counting("row", "column", &body[0].cells).filter(|_| header.is_none() && body.len() > 1),
-            );
-            doubts.extend(counting("column", "row", &firsts).filter(|_| !is_named && end > 1));
-            doubts.extend(odd_names(&firsts).filter(|_| is_named && !is_titled));
+        if !is_square && !no_labels {
+            // Any other array has a row for each state, so a row too many is noticed.
+            if width == Width::Rewards && header.is_none() && body.len() > 1 {
+                check_not_counting(
+                    "row",
+                    "leave its first cell empty above the rows' names",
+                    &body[0].cells,
+                )?;
+            }
+            if !is_named && end > 1 {
+                check_not_counting("column", "put `state` above it", &firsts)?;
+            }
+        }
+        if !is_square && is_named && !is_titled {
+            check_plain_names(&firsts)?;
         }
 
-        let columns = header.as_ref().filter(|_| is_square).and_then(|row| {
+        let has_states_across =
+            is_square || (width == Width::Rewards && end == body.len() + usize::from(is_named));
+        let columns = header.as_ref().filter(|_| has_states_across).and_then(|row| {
             let cells = &row.cells[..row.cells.len().min(end)];
             cells.get(cells.len().checked_sub(body.len())?..)
         });
@@ -75,7 +90,16 @@ impl Sheet {
             columns?.contains(&lasts[0]).then_some(lasts)
         };
         let names = match is_named.then_some(firsts).or_else(on_the_right) {
+            Some(names)
+                if names.iter().all(|name| is_number(name))
+                    && names.iter().any(|name| name.parse::<i64>().is_err()) =>
+            {
+                return Err(Error::input(
+                    "its header makes the first column the rows' names, but they are not whole numbers in rising order; rename that column if it holds data",
+                ));
+            }
             Some(names) => check_order(&names, columns).map(|()| names)?,
+            None if !is_square => Vec::new(),
             None => {
                 doubts.extend(columns.and_then(unsorted));
                 columns.unwrap_or_default().to_vec()
@@ -117,21 +141,27 @@ fn end_of_numbers(body: &[Row], doubts: &mut Vec<String>) -> usize {
     end
 }
 
-/// The doubt about a first `line` of numbers that could as well name each of the `named`.
-fn counting(line: &str, named: &str, cells: &[String]) -> Option<String> {
-    (cells.len() > 2 && counts(cells)).then(|| {
+/// Refuses a first `line` of numbers that could as well be labels. `marking` is how to say that they are.
+fn check_not_counting(line: &str, marking: &str, cells: &[String]) -> Result<()> {
+    if cells.len() > 2 && counts(cells) {
         let start = cells[..3].join(", ");
-        format!("its first {line} counts {start}, … and was taken for numbers; if these are {named} names, remove them")
-    })
+        return Err(Error::input(format!(
+            "its first {line} counts {start}, …, so it could be labels or data; if it is labels, remove it or {marking}, and if it is data, give ⟦no-labels⟧"
+        )));
+    }
+    Ok(())
 }
 
-/// The doubt about rows' names that repeat, or look like decimals.
-fn odd_names(names: &[String]) -> Option<String> {
+/// Refuses names of rows that repeat or look like decimals, as they may be a column of data.
+fn check_plain_names(names: &[String]) -> Result<()> {
     let mut seen = HashSet::new();
-    names.iter().any(|name| name.contains('.') || !seen.insert(name)).then(|| {
-        let first = &names[0];
-        format!("its first column, from `{first}` on, was taken for the rows' names; if it holds data, write plain numbers")
-    })
+    if names.iter().any(|name| name.contains('.') || !seen.insert(name)) {
+        return Err(Error::input(format!(
+            "its first column, from `{}` on, could be labels or data; if it is labels, put `state` above it, and if it is data, write plain numbers",
+            names[0]
+        )));
+    }
+    Ok(())
 }
 
 /// The doubt about columns whose names are out of order, over rows that have none.
@@ -183,26 +213,4 @@ pub(super) fn truth(cell: &str) -> Option<usize> {
 
 fn is_index_name(cell: &str) -> bool {
     INDEX_NAMES.iter().any(|name| name.eq_ignore_ascii_case(cell))
-}
-
-/// Whether the cells are 0, 1, 2, … or 1, 2, 3, ….
-fn counts(cells: &[String]) -> bool {
-    (0..2).any(|first| cells.iter().zip(first..).all(|(cell, count): (_, usize)| cell.parse() == Ok(count)))
-}
-
-/// States are taken in the order of the rows, so names that say otherwise are refused.
-fn check_order(names: &[String], columns: Option<&[String]>) -> Result<()> {
-    let numbers: Option<Vec<i64>> = names.iter().map(|name| name.parse().ok()).collect();
-    if names.iter().all(|name| is_number(name)) && !numbers.is_some_and(|all| all.is_sorted_by(|a, b| a < b))
-    {
-        return Err(Error::input(
-            "its header makes the first column the rows' names, but they are not whole numbers in rising order; sort the rows, or rename that column if it holds data",
-        ));
-    }
-    if columns.is_some_and(|columns| columns != names && names.iter().all(|name| columns.contains(name))) {
-        return Err(Error::input(
-            "its rows and columns name the states in different orders; sort them alike",
-        ));
-    }
-    Ok(())
 }

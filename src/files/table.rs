@@ -12,10 +12,16 @@ const DELIMITERS: [u8; 5] = *b"\t;,| ";
 const TRIED: usize = 50;
 
 /// The matrix in the `text` of the file `name`.
-pub(super) fn read(text: &str, width: Width, name: &str, control: &Control) -> Result<Array<Rational>> {
+pub(super) fn read(
+    text: &str,
+    width: Width,
+    no_labels: bool,
+    name: &str,
+    control: &Control,
+) -> Result<Array<Rational>> {
     let delimiter = delimiter(text);
     check_held(text.bytes().filter(|byte| [delimiter, b'\n', b'\r'].contains(byte)).count())?;
-    let sheet = Sheet::new(rows(text, delimiter).collect(), width == Width::Square)?;
+    let sheet = Sheet::new(rows(text, delimiter).collect(), width, no_labels)?;
     let matrix = numbers(text, &sheet, width)?;
     sheet.doubts.iter().for_each(|doubt| control.warn(format!("{name}: {doubt}")));
     Ok(matrix)

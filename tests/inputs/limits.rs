@@ -1,6 +1,12 @@
 //! Past each limit there is a refusal that names it.
 
 use std::fs::{self, File};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use ictd::ErrorKind;
+use ictd::commands::{TasksSpec, tasks};
+use ictd::control::{Control, Event};
 
 use crate::{CHAIN, Folder, fixture};
 
@@ -64,4 +70,28 @@ fn an_array_is_refused_by_the_size_that_its_header_claims() {
         bytes[at..at + shape.len()].copy_from_slice(shape.as_bytes());
         Folder::with("f.npy", bytes).and("t.json", CHAIN).refuses("tasks t.json --features f.npy", &[cause]);
     }
+}
+
+#[test]
+fn a_family_that_is_too_large_to_hold_is_refused_before_its_tasks_are_made() {
+    let control = Control::listening(|event| assert!(!matches!(event, Event::Progress { .. })));
+    let refusal = TasksSpec::new("boyan:states=100,count=1001").read(&control).unwrap_err();
+    assert!(refusal.to_string().contains("20020000 numbers"), "{refusal}");
+}
+
+#[test]
+fn solving_a_task_stops_when_it_is_cancelled() {
+    let control = Arc::new(OnceLock::<Control>::new());
+    let (shared, reports) = (control.clone(), Arc::new(AtomicUsize::new(0)));
+    let counted = reports.clone();
+    let control = control.get_or_init(|| {
+        Control::listening(move |event| {
+            if matches!(event, Event::Progress { stage: "states", .. }) {
+                counted.fetch_add(1, Ordering::Relaxed);
+                shared.get().unwrap().cancel();
+            }
+        })
+    });
+    let stopped = tasks::Request::new("dense:states=40,count=1").run(control).unwrap_err();
+    assert!(stopped.kind() == ErrorKind::Cancelled && reports.load(Ordering::Relaxed) <= 2);
 }

@@ -4,6 +4,7 @@
 
 mod checkpoints;
 mod evaluation;
+mod guesses;
 mod known;
 mod limits;
 mod mess;
@@ -11,6 +12,7 @@ mod models;
 mod neu;
 mod options;
 mod ordinary;
+mod rewards;
 mod stored;
 mod tables;
 mod tasks;

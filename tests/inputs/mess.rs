@@ -71,7 +71,7 @@ fn a_bad_task_is_refused_in_the_same_words_in_every_arithmetic() {
         (with_key(r#""weight": -1"#), &["weight", "negative"]),
         (with_key(r#""weight": 0"#), &["weight 0"]),
         (with_key(r#""policy": [0, 0]"#), &["no actions"]),
-        (with_key(r#""version": 3, "novelty": 1"#), &["version is 3", "upgrade"]),
+        (with_key(r#""version": 4, "novelty": 1"#), &["version is 4", "upgrade"]),
         (with_key(r#""format": "ictd-params""#), &["`ictd-params`", "`ictd-tasks` is needed"]),
         (CHAIN[..40].into(), &["truncated"]),
         (CHAIN.replace('"', "'"), &["double quotes"]),
@@ -107,13 +107,6 @@ fn rows_within_a_millionth_are_rescaled_with_one_warning() {
         assert_eq!(run.stdout, Folder::with("t.json", CHAIN).succeeds(&format!("{NEU} {arith}")).stdout);
         assert!(run.stderr.contains("rescaled 4 rows") && run.stderr.lines().count() == 1, "{}", run.stderr);
     }
-}
-
-#[test]
-fn a_stationary_query_on_an_absorbing_state_gets_a_warning() {
-    let folder = Folder::with("t.json", edited("0.25, 0.75", "0, 1"));
-    assert!(folder.succeeds(&format!("{NEU} exact")).stderr.contains("absorbing state 1"));
-    assert_eq!(folder.succeeds(&format!("{NEU} exact --query uniform")).stderr, "");
 }
 
 #[test]

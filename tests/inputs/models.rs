@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use ictd::commands::{Arrays, construct};
-use ictd::{Construction, Params};
+use ictd::commands::{Arrays, ParamsSpec, construct};
+use ictd::{Construction, EqualLayers, Params};
 use serde_json::{Value, json};
 
 use crate::{Folder, fixture};
@@ -16,18 +16,11 @@ fn one_line_says_what_a_file_was_taken_for() {
         ("stored/params-v1.json", &["linear attention, d = 1, one looped layer"][..]),
         ("inputs/ordinary/sequential.safetensors", &["3 layers"]),
         ("inputs/ordinary/tied-all.safetensors", &["one looped layer", "ties 3 layers"]),
-        ("inputs/ordinary/tied-abab.safetensors", &["warning", "4 layers", "an update of its own"]),
-        (
-            "inputs/ordinary/allparam-sliced.npz",
-            &["snapshot 2 of 0 to 2", "--snapshot", "3×1×3×3 is taken for a training log"],
-        ),
+        ("inputs/ordinary/tied-abab.safetensors", &["4 layers", "some of them are tied"]),
+        ("inputs/log.npz", &["snapshot 2 of 0 to 2", "--snapshot"]),
         ("inputs/ordinary/softmax/data.npz", &["row-softmax attention", "depth 3", "--context trajectory:6"]),
-        (
-            "inputs/ordinary/softmax/data.npz --activation softmax",
-            &["warning", "replaced the file's own row-softmax"],
-        ),
-        ("inputs/mlp.safetensors --prefix attn", &["ignored \"mlp.0.weight\""]),
-        ("inputs/mlp.safetensors", &["warning", "ignored \"mlp.0.weight\""]),
+        ("inputs/ordinary/softmax/data.npz --activation softmax", &["replaced the file's own row-softmax"]),
+        ("inputs/mlp.safetensors --ignore-unused", &["ignored \"mlp.0.weight\""]),
     ] {
         let said = Folder::new().succeeds(&format!("construct @{file}")).stderr;
         assert!(said.lines().count() == 1 && parts.iter().all(|part| said.contains(part)), "{said}");
@@ -60,7 +53,7 @@ fn a_run_of_in_context_td_brings_its_activation() {
         folder.refuses("construct data.npz", &[cause, "--activation"]);
         assert_eq!(folder.json("construct data.npz --activation tanh")["activation"], "tanh");
     }
-    assert_eq!(run(settings.replace("\"d\": 2", "\"d\": 3")).json("construct data.npz")["version"], 1);
+    run(settings.replace("\"d\": 2", "\"d\": 3")).refuses("construct data.npz", &["--activation"]);
 }
 
 /// What arrays with these names are read as. Each is the 3×3 matrix of 0 to 8 by rows.
@@ -69,7 +62,9 @@ fn read(names: &str) -> ictd::Result<Params> {
     for name in names.split(' ').flat_map(|name| ["P", "Q"].map(|letter| name.replace('*', letter))) {
         arrays.insert_floats(&name, &[3, 3], &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0])?;
     }
-    Ok(construct::Request::new(arrays).run(&Default::default())?.params)
+    let mut spec = ParamsSpec::from(arrays);
+    spec.options.equal_layers = Some(EqualLayers::Separate);
+    Ok(construct::Request::new(spec).run(&Default::default())?.params)
 }
 
 #[test]
@@ -96,16 +91,14 @@ fn the_names_of_frameworks_are_known() {
 }
 
 #[test]
-fn every_model_survives_both_formats_in_the_oldest_version() {
+fn every_model_survives_both_formats() {
     let folder = Folder::new();
     for name in Construction::NAMES {
         let gamma = if name == "softmax-td" { ",gamma=1/2" } else { "" };
         for more in ["", ",per-layer --depth 2", " --activation elu"] {
             let spec = format!("construct {name}:d=2{gamma}{more}");
             let printed = folder.json(&spec);
-            let is_released =
-                !["sarsa", "actor-critic", "softmax-td"].contains(&name) && !more.contains("elu");
-            assert_eq!(printed["version"], if is_released { 1 } else { 2 }, "{spec}");
+            assert_eq!(printed["version"], 3, "{spec}");
             for file in ["p.json", "p.npz"] {
                 folder.succeeds(&format!("{spec} --out {file}"));
                 assert_eq!(folder.json(&format!("construct {file}")), printed, "{spec}");
@@ -160,11 +153,27 @@ fn a_bad_model_is_refused_with_the_place_and_the_remedy() {
 #[test]
 fn a_certificate_gives_its_point() {
     let params = Folder::new().json("construct td:d=1,step=1/3");
-    let certificate =
-        json!({ "format": "ictd-equilibrium", "version": 1, "depth": 3, "params": params, "tasks": [{}] });
+    let other = Folder::new().json("construct td:d=1,step=1/4");
+    let mut certificate = json!({ "format": "ictd-equilibrium", "version": 1, "depth": 3, "params": params });
+    let read = Folder::with("c.json", certificate.to_string()).json("construct c.json");
+    assert_eq!((&read["Q"], &read["trained"]["depth"]), (&params["Q"], &json!(3)));
+    certificate["others"] = json!([{ "depth": 5, "params": other }]);
     let folder = Folder::with("c.json", certificate.to_string());
-    assert_eq!(folder.json("construct c.json"), params);
-    assert!(folder.succeeds("construct c.json").stderr.contains("equilibrium at depth 3"));
+    assert!(folder.succeeds("construct c.json").stderr.contains("equilibrium 1 of 2"));
+    folder.refuses("construct c.json --point 3", &["--point", "2 (depth 5"]);
+    let read = folder.json("construct c.json --point 2");
+    assert_eq!((&read["Q"], &read["trained"]["depth"]), (&other["Q"], &json!(5)));
+}
+
+#[test]
+fn latex_labels_the_blocks_and_keeps_names_as_text() {
+    let latex = Folder::new().succeeds("construct td:d=1,step=1/2 --latex").stdout;
+    assert!(latex.contains(r"\mbox{$\phi$} & -1/2 & 1/2 & 0 \\ \hline"), "{latex}");
+    let large = Folder::new().succeeds("construct td:d=50,step=1/2 --latex").stdout;
+    assert!(large.contains(r"1/2$\cdot$I") && large.lines().count() == latex.lines().count(), "{large}");
+    let model = fs::read_to_string(fixture("two-heads.json")).unwrap().replace("\"next\"", "\"a_b\"");
+    let latex = Folder::with("m.json", model).succeeds("construct m.json --latex").stdout;
+    assert!(latex.contains(r"\mbox{a\_b}") && latex.contains("Q, head 1"), "{latex}");
 }
 
 #[test]

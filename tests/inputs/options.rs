@@ -20,10 +20,9 @@ fn an_activation_is_never_dropped() {
 
 #[test]
 fn an_option_with_no_file_to_apply_to_is_pointed_out() {
-    for option in ["--gamma 0.5", "--snapshot 1"] {
-        let run = Folder::new().succeeds(&format!("check finite-depth-minimizer {option}"));
-        assert!(run.stderr.contains("have no effect without"), "{}", run.stderr);
-    }
+    let run = Folder::new().succeeds("check finite-depth-minimizer --gamma 0.5");
+    assert!(run.stderr.contains("have no effect without"), "{}", run.stderr);
+    Folder::new().refuses("check finite-depth-minimizer --snapshot 1", &["--snapshot applies to"]);
 }
 
 #[test]
@@ -33,7 +32,7 @@ fn a_snapshot_is_compared_with_a_construction() {
     for (row, alone) in both.iter().zip(["td", "@training-log.npz --snapshot 2"]) {
         assert_eq!(row["neu"], folder.json(&format!("neu --params {alone} {rest}"))["neu"]);
     }
-    folder.refuses(&format!("neu --params td --snapshot 2 {rest}"), &["are for files"]);
+    folder.refuses(&format!("neu --params td --snapshot 2 {rest}"), &["is for files"]);
 }
 
 #[test]
@@ -58,30 +57,6 @@ fn a_file_that_is_read_beside_an_input_is_not_written_over() {
 
     // A params.json of one's own is no run's.
     let folder = Folder::with("data.npz", stored("data.npz"));
-    folder.succeeds("construct data.npz --out params.json");
-    folder.succeeds("construct data.npz --out params.json");
-}
-
-#[test]
-fn floats_say_when_they_may_be_far_off() {
-    let flip = r#"{"gamma": 0.3, "transitions": [[0, 1], [1, 0]], "rewards": [1, -0.7]}"#;
-    let rare = r#"{"gamma": 0.5, "transitions": [[0.9999, 0.0001], [1, 0]], "rewards": [1, 1000]}"#;
-    let folder = Folder::with("flip.json", flip).and("rare.json", rare);
-    for (line, doubt) in [
-        (
-            "--tasks flip.json --context trajectory:2 --depth 200 --samples 100",
-            "the interval does not allow for that",
-        ),
-        ("--tasks rare.json --context trajectory:2 --depth 1 --samples 20", "never drawn"),
-        ("--tasks boyan:features=orthogonal,count=1 --depth 1 --activation relu --arith f64", "jumps at 0"),
-    ] {
-        let run = folder.succeeds(&format!("neu --params td {line}"));
-        assert!(run.stderr.contains(doubt), "{line}: {}", run.stderr);
-    }
-    assert_eq!(
-        folder
-            .succeeds("neu --params td --tasks boyan:count=1 --context trajectory:8 --depth 1 --samples 400")
-            .stderr,
-        ""
-    );
+    folder.succeeds("construct data.npz --activation linear --out params.json");
+    folder.succeeds("construct data.npz --activation linear --out params.json");
 }

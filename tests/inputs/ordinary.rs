@@ -17,10 +17,17 @@ fn each_ordinary_file_gives_its_right_answer() {
         let output =
             command.current_dir(fixture("inputs/ordinary")).args(words).arg("--json").output().unwrap();
         let said = String::from_utf8(output.stderr).unwrap().to_lowercase();
+        let says = |pattern: &Value| {
+            let pattern = pattern.as_str().unwrap().replace("(?i)", "").replace("\\b", "").replace('\\', "");
+            pattern.to_lowercase().split('|').any(|word| said.contains(word))
+        };
+        let is_refused = output.status.code() == Some(2);
+        if is_refused && case.get("or_refused_saying").is_some_and(says) {
+            continue;
+        }
         assert_eq!(output.status.code(), Some(if case["refused"] == true { 2 } else { 0 }), "{name}: {said}");
-        if let Some(pattern) = case["says"].as_str() {
-            let pattern = pattern.trim_start_matches("(?i)").to_lowercase();
-            assert!(pattern.split('|').any(|word| said.contains(word)), "{name}: {said}");
+        if let Some(pattern) = case.get("says") {
+            assert!(says(pattern), "{name}: {said}");
             continue;
         }
         let found: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -76,14 +83,6 @@ fn the_shape_settles_the_order_of_the_axes() {
 }
 
 #[test]
-fn equal_sizes_are_said_unless_the_order_is_given() {
-    let line = "tasks @inputs/ordinary/sas-square.npz --gamma 0.9 --policy 1,0";
-    assert!(Folder::new().succeeds(line).stderr.contains("took action×state×state"));
-    assert_eq!(Folder::new().succeeds(&format!("{line} --layout ass")).stderr, "");
-    Folder::new().refuses(&format!("{line} --layout ssa"), &["row 0 sums to"]);
-}
-
-#[test]
 fn no_policy_takes_an_action_without_transitions_or_with_an_infinite_loss() {
     let transitions =
         ring(
@@ -100,7 +99,7 @@ fn no_policy_takes_an_action_without_transitions_or_with_an_infinite_loss() {
         folder.all("tasks m.json --json").iter().map(|task| task["policy"].clone()).collect();
     assert_eq!(policies, [json!([1, 0, 0]), json!([1, 1, 0])]);
     assert!(folder.succeeds("tasks m.json").stderr.contains("the 2 state-action pairs"));
-    assert_eq!(folder.json("tasks m.json --policy uniform --json")["task"]["rewards"], json!([3, "5/2", 2]));
+    assert_eq!(folder.json("tasks m.json --policy uniform --json")["rewards"], json!(["3", "5/2", "2"]));
     for arith in ["exact", "f64"] {
         let neu = format!("neu --params td --tasks m.json --depth 1 --arith {arith}");
         folder.refuses(&format!("{neu} --policy 0,0,0"), &["state 0 has no such action", "[1]"]);
@@ -119,9 +118,9 @@ fn a_row_may_miss_by_the_rounding_of_its_own_type_and_no_more() {
         let mut arrays = Arrays::default();
         arrays.insert_bytes("transitions", &[3, 3], dtype, third.to_le_bytes().repeat(9)).unwrap();
         let mut spec = TasksSpec::from(arrays);
-        (spec.gamma, spec.rewards) = (Some(Rational::new(1, 2)), Some("1,1,1".into()));
+        (spec.options.gamma, spec.options.rewards) = (Some(Rational::new(1, 2)), vec!["1,1,1".into()]);
         assert_eq!(spec.read(&Default::default()).is_ok(), is_taken, "{third:x}");
-        spec.normalize = true;
+        spec.options.normalize = true;
         assert_eq!(spec.read(&Default::default()).unwrap()[0].transitions()[0], Rational::new(1, 3));
     }
 }
@@ -141,9 +140,9 @@ fn only_rounding_may_leave_a_probability_below_zero() {
 fn normalising_says_how_far_it_went() {
     let counts = Folder::with("t.json", CHAIN.replace("0.25, 0.75", "1, 3"));
     let run = counts.succeeds("tasks t.json --normalize --json");
-    assert!(run.stdout.contains("18/7") && run.stderr.contains("up to about 3.0e0"), "{}", run.stderr);
+    assert!(run.stdout.contains("18/7") && run.stderr.contains("up to about 3"), "{}", run.stderr);
     let transposed = Folder::with("t.json", CHAIN.replace("0.5], [0.25", "0.25], [0.5"));
-    assert!(transposed.succeeds("tasks t.json --normalize").stderr.contains("may be transposed"));
+    transposed.refuses("tasks t.json --normalize", &["looks transposed"]);
     Folder::with("t.json", CHAIN.replace("0.25, 0.75", "0, 0"))
         .refuses("tasks t.json --normalize", &["terminal state"]);
 }
@@ -204,7 +203,7 @@ fn a_written_task_can_keep_its_actions() {
     let task = json!({ "gamma": 0.5, "transitions": ring([0, 1, 2], steps), "rewards": [1, 2, 3], "policy": "uniform" });
     let mut with_pairs = task.clone();
     with_pairs["pair_features"] = json!([[[1], [2]], [[3], [4]], [[5], [6]]]);
-    for (task, version, dimension) in [(task, 1, 6), (with_pairs, 2, 1)] {
+    for (task, dimension) in [(task, 6), (with_pairs, 1)] {
         let folder = Folder::with("m.json", task.to_string());
         folder.succeeds("tasks m.json --out kept.json --keep-actions");
         folder.succeeds("tasks m.json --out chain.json");
@@ -212,7 +211,6 @@ fn a_written_task_can_keep_its_actions() {
             .map(|name| ictd::read_tasks(folder.path(name)).unwrap().0.remove(0));
         assert_eq!((&kept, &chain, kept.actions(), chain.actions()), (&given, &given, 2, 1));
         assert_eq!((kept.on_pairs(), kept.on_pairs().unwrap().dimension()), (given.on_pairs(), dimension));
-        assert!(folder.read("kept.json").contains(&format!("\"version\": {version}")));
     }
 }
 

@@ -86,8 +86,8 @@ fn what_is_ambiguous_or_wrong_is_named() {
         Folder::with("t.csv", text).refuses(FEATURES, &["t.csv", cause]);
     }
     Folder::with("t.csv", named(",b,a,c", ["a", "b", "c"])).refuses(CHAIN, &["different orders"]);
+    Folder::with("t.csv", named(",b,c,d", ["a", "b", "c"])).refuses(CHAIN, &["different orders"]);
     for (text, line, doubt) in [
-        (named("", ["0", "1", "2"]), FEATURES, "first column counts 0, 1, 2"),
         (format!("c,b,a\n{CLEAN}"), CHAIN, "columns' order: `c`, `b`"),
         (format!("a,b,c,note\n{}", CLEAN.replace('\n', ",checked\n")), CHAIN, "what follows cell 3"),
         (format!("a,b,c,d\n{}", CLEAN.replace('\n', ",\n")), FEATURES, "what follows cell 3"),
@@ -98,13 +98,24 @@ fn what_is_ambiguous_or_wrong_is_named() {
 }
 
 #[test]
-fn a_column_of_truth_values_is_data_and_odd_names_are_pointed_out() {
+fn a_column_of_truth_values_is_data_and_odd_names_are_refused() {
     let task = Folder::with("t.csv", "is_left,x\nTrue,0.5\nFALSE,2\nTrue,1\n").json(FEATURES);
     assert_eq!(task["task"]["features"], json!([[1, "1/2"], [0, 2], [1, 1]]));
     for text in ["(1.0),0.5\n(2.0),2\n(0.5),1\n", "side,x\nleft,0.5\nright,2\nleft,1\n"] {
-        let run = Folder::with("t.csv", text).succeeds(FEATURES);
-        assert!(run.stderr.contains("was taken for the rows' names"), "{}", run.stderr);
+        Folder::with("t.csv", text).refuses(FEATURES, &["could be labels or data", "put `state` above it"]);
     }
+}
+
+#[test]
+fn a_first_column_that_counts_is_refused_until_it_is_settled() {
+    let rows = "0,5\n1,6\n2,7\n";
+    let folder = Folder::with("t.csv", rows);
+    folder.refuses(FEATURES, &["first column counts 0, 1, 2", "--no-labels"]);
+    assert_eq!(folder.json(&format!("{FEATURES} --no-labels"))["task"]["features"][2], json!([2, 7]));
+    assert_eq!(
+        Folder::with("t.csv", format!("state,x\n{rows}")).json(FEATURES)["task"]["features"][2],
+        json!([7])
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::{CHAIN, Folder, fixture, leaves, rational};
 
 /// Action 0 stays and action 1 switches.
-const MDP: &str = r#"{"gamma": 0.5, "query": "uniform", "transitions": [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], "rewards": [[1, 2], [3, 4]]}"#;
+const MDP: &str = r#"{"gamma": 0.5, "query": "uniform", "layout": "ass", "transitions": [[[1, 0], [0, 1]], [[0, 1], [1, 0]]], "rewards": [[1, 2], [3, 4]]}"#;
 const RUIN: &str = "--gamma 1 --rewards @inputs/ruin.srew --json";
 
 #[test]
@@ -26,7 +26,7 @@ fn flags_take_the_place_of_what_a_file_has() {
     let rest = json!([task["gamma"], task["rewards"], task["features"], task["query"]]);
     assert_eq!(rest, json!(["1/3", [-1, "1/2"], [[1], [2]], [0, 1]]));
     assert_eq!(Folder::new().json("tasks grid --gamma 1/3 --show 1 --json")["task"]["gamma"], "1/3");
-    Folder::new().refuses("tasks grid --rewards 1,2,3", &["are for files"]);
+    Folder::new().refuses("tasks grid --rewards 1,2,3", &["--rewards is for files"]);
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn a_policy_is_an_action_or_a_distribution_for_each_state() {
     let mixed = &folder.json("tasks m.json --policy 1/2,1/2;1,0 --json")["task"];
     assert_eq!(
         json!([mixed["transitions"], mixed["rewards"]]),
-        json!([[["1/2", "1/2"], [0, 1]], ["3/2", 3]])
+        json!([[["1/2", "1/2"], [0, 1]], [[1, 2], [0, 3]]])
     );
     folder.refuses("tasks m.json --policy 1,2", &["policy: state 1 has no such action"]);
     folder.refuses("tasks m.json --rewards 1,2,3", &["rewards: it is a list of 3", "2×2"]);

@@ -1,6 +1,8 @@
 //! `tasks` and `construct`.
 
-use ictd::{Judge, commands};
+use std::path::PathBuf;
+
+use ictd::{Judge, Writer, commands};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -18,11 +20,8 @@ pub fn read_tasks(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<
 
 #[pyfunction]
 pub fn solve_tasks(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
-    let mut request = commands::tasks::Request::new(options.tasks("tasks")?);
-    (request.show, request.arith, request.out) =
-        (options.optional("show")?, options.arith()?, options.out()?);
-    options.set("digits", &mut request.digits)?;
-    options.set("keep_actions", &mut request.keep_actions)?;
+    let mut request: commands::tasks::Request = options.request(&["tasks"])?;
+    request.tasks = options.tasks("tasks")?;
     run(monitor, move |control| {
         let solutions = request.run(control)?.tasks.into_iter().map(|solution| {
             let mut shown = commands::Table::default();
@@ -37,13 +36,28 @@ pub fn solve_tasks(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult
     })
 }
 
+/// `spared` are the files that the parameters came from. With `views`, the reply has those and no matrices.
 #[pyfunction]
 pub fn construct(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
-    let mut request = commands::construct::Request::new(options.params("params")?);
-    (request.preconditioner, request.depth) =
-        (options.optional("preconditioner")?, options.optional("depth")?);
-    request.out = options.out()?;
-    run(monitor, move |control| Ok(Reply::new(matrices(&request.run(control)?.params))))
+    let mut request: commands::construct::Request =
+        options.request(&["params", "preconditioner", "spared", "views"])?;
+    (request.params, request.preconditioner) = (options.params("params")?, options.array("preconditioner")?);
+    let spared: Vec<PathBuf> = options.optional("spared")?.unwrap_or_default();
+    let views = options.optional("views")?.unwrap_or(false);
+    run(monitor, move |control| {
+        if let Some(out) = &request.out {
+            Writer::sparing(spared).recorded(out)?;
+        }
+        let outcome = request.run(control)?;
+        if views {
+            return Ok(Reply::new(
+                json!({ "params": [outcome.latex(), outcome.html()], "model": outcome.prompt_views() }),
+            ));
+        }
+        let mut body = matrices(&outcome.params);
+        body["keys"] = outcome.other_keys();
+        Ok(Reply::new(body))
+    })
 }
 
 /// Adds what this file defines to the native module.

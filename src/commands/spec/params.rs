@@ -135,6 +135,13 @@ impl fmt::Display for ParamsSpec {
     }
 }
 
+/// A placeholder that names nothing, for a request that is filled in later.
+impl Default for ParamsSpec {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
 impl From<&str> for ParamsSpec {
     fn from(text: &str) -> Self {
         Self::new(text)

@@ -1,8 +1,8 @@
 //! Parameters as JSON.
 
 use nalgebra::Scalar;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 
 use super::matrices::{self, assemble, matrices_to_json};
 use super::model::{self, model_to_json};
@@ -20,7 +20,7 @@ const EXAMPLE: &str = r#"an object {"P": [[…], …], "Q": [[…], …]}"#;
 
 /// The parameters exactly, with their model and without a stamp.
 pub fn params_to_json(params: &Params) -> Value {
-    body(params, exact_number)
+    body(params, &Trained::default(), exact_number)
 }
 
 /// [`params_to_json`] as a whole file.
@@ -29,20 +29,20 @@ pub fn params_file(params: &Params, trained: &Trained) -> Value {
 }
 
 pub(super) fn stamped<T: Scalar>(params: &Params<T>, trained: &Trained, number: fn(&T) -> Value) -> Value {
-    let mut body = body(params, number);
-    if let Some(trained) = trained.to_json() {
-        body[trained::KEY] = trained;
-    }
-    stamp("params", body)
+    stamp("params", body(params, trained, number))
 }
 
-fn body<T: Scalar>(params: &Params<T>, number: fn(&T) -> Value) -> Value {
+fn body<T: Scalar>(params: &Params<T>, trained: &Trained, number: fn(&T) -> Value) -> Value {
     let mut body = matrices_to_json(params, number);
-    model_to_json(params.model()).into_iter().for_each(|(key, value)| body[key] = value);
-    if let Some(ties) = model::ties_to_json(params) {
-        body[model::TIED] = ties;
-    }
+    let keys = model_to_json(params.model()).into_iter().chain(other_keys(params, trained));
+    keys.for_each(|(key, value)| body[key] = value);
     body
+}
+
+/// The keys `tied` and `trained`, where they have something to say.
+pub fn other_keys<T: Scalar>(params: &Params<T>, trained: &Trained) -> Map<String, Value> {
+    let keys = [(model::TIED, model::ties_to_json(params)), (trained::KEY, trained.to_json())];
+    keys.into_iter().filter_map(|(key, value)| Some((key.into(), value?))).collect()
 }
 
 /// The inverse of [`params_to_json`].
@@ -79,8 +79,7 @@ fn from_certificate<T: Real>(
     file.check_stamp("equilibrium")?;
     let others: Vec<Object<'_>> = file.typed("others", "a list of objects")?.unwrap_or_default();
     let points: Vec<&Object<'_>> = [file].into_iter().chain(&others).collect();
-    let number =
-        chosen.or(others.is_empty().then_some(1)).filter(|number| (1..=points.len()).contains(number));
+    let number = Some(chosen.unwrap_or(1)).filter(|number| (1..=points.len()).contains(number));
     let Some(number) = number else {
         let described = |(point, number): (&&Object<'_>, usize)| {
             let [depth, verdict] = ["depth", "verdict"].map(|key| point.get(key).map_or("?", RawValue::get));
@@ -97,7 +96,10 @@ fn from_certificate<T: Real>(
     let params = Object::parse(raw.get(), EXAMPLE).and_then(|inner| from_object(&inner));
     facts.trained = Trained { context: Trained::from_keys(file)?.context, ..Trained::from_keys(point)? };
     facts.radius = point.array("radius", Width::Any)?.map(Array::into_scalar).transpose()?;
-    facts.remarks.push(format!("the centre of the box around equilibrium {number} of {}", points.len()));
+    let hint = if chosen.is_none() && points.len() > 1 { " (⟦point⟧ picks another)" } else { "" };
+    facts
+        .remarks
+        .push(format!("the centre of the box around equilibrium {number} of {}{hint}", points.len()));
     params.map_err(|error| error.at("params"))
 }
 

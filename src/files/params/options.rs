@@ -13,7 +13,7 @@ pub struct ParamsOptions {
     /// The snapshot of a training log, where 0 is the first. The default is -1, the last.
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", allow_negative_numbers = true, help_heading = HEADING))]
     pub snapshot: Option<isize>,
-    /// The equilibrium of a certificate that holds several, counted from 1.
+    /// The equilibrium of a certificate that holds several. The default is 1, the first.
     #[cfg_attr(feature = "cli", arg(long, value_name = "N", help_heading = HEADING))]
     pub point: Option<usize>,
     /// What comes before P and Q in their names, such as attn or blocks.N, where N is the layer.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value, json};
 
 use crate::error::{Error, Result};
+use crate::files::array::{Array, Width};
 use crate::files::disk::read_text;
 use crate::files::json::Object;
 use crate::task::Context;
@@ -44,7 +45,7 @@ impl Trained {
         Ok(Self {
             depth: object.typed("depth", "a whole number")?,
             context: context.transpose().map_err(|error: Error| error.at("context"))?,
-            gamma: object.typed("gamma", "a number")?,
+            gamma: object.array("gamma", Width::Any)?.map(Array::into_scalar).transpose()?,
             features: object.typed("features", "a string")?,
         })
     }

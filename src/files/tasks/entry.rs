@@ -8,7 +8,7 @@ use super::decisions::Decisions;
 use crate::error::Result;
 use crate::limits;
 use crate::number::{Rational, Real};
-use crate::task::{Mdp, Task};
+use crate::task::{DecisionProcess, Task};
 
 /// One item of a task file.
 pub(super) enum Entry<T> {
@@ -18,7 +18,7 @@ pub(super) enum Entry<T> {
 
 /// Every deterministic policy of an MDP, each made when it is asked for.
 pub(super) struct Policies<T> {
-    mdp: Mdp<T>,
+    mdp: DecisionProcess<T>,
     /// The actions that each state has.
     choices: Vec<Vec<usize>>,
     count: usize,
@@ -31,6 +31,8 @@ pub(super) struct Rest<T> {
     pub features: Option<DMatrix<T>>,
     pub pair_features: Option<DMatrix<T>>,
     pub query: Option<Vec<T>>,
+    /// Whether the stationary distribution was asked for by name, and is not just the default.
+    pub is_stationary: bool,
     pub weight: T,
 }
 
@@ -47,6 +49,12 @@ impl<T: Real> Rest<T> {
             *exact = exact.clone().with_pair_features(features.clone())?;
         }
         if let Some(query) = self.query {
+            task = task.with_query(query)?;
+        } else if self.is_stationary
+            && let Ok(Some(end)) = task.check_query()
+        {
+            // A default query on an absorbing state is refused, so the task must record that this one is meant.
+            let query = (0..task.states()).map(|state| T::whole((state == end).into())).collect();
             task = task.with_query(query)?;
         }
         task.with_weight(self.weight)
@@ -93,7 +101,9 @@ impl<T: Real> Entry<T> {
             Self::One(task) => task.transitions.len() + task.features.len(),
             Self::Policies(policies) => {
                 let square = policies.choices.len().pow(2);
-                square + policies.rest.features.as_ref().map_or(square, DMatrix::len)
+                // Each task keeps the whole MDP.
+                square * (1 + policies.mdp.transitions.len())
+                    + policies.rest.features.as_ref().map_or(square, DMatrix::len)
             }
         }
     }
@@ -107,15 +117,12 @@ impl Entry<Rational> {
             Self::One(task) => return Entry::One(task.map(T::from_rational)),
             Self::Policies(policies) => *policies,
         };
-        let mdp = Mdp {
-            discount: T::from_rational(&mdp.discount),
-            transitions: mdp.transitions.iter().map(matrix).collect(),
-            rewards: matrix(&mdp.rewards),
-        };
+        let mdp = mdp.map(T::from_rational);
         let rest = Rest {
             features: rest.features.as_ref().map(matrix),
             pair_features: rest.pair_features.as_ref().map(matrix),
             query: rest.query.map(|query| query.iter().map(T::from_rational).collect()),
+            is_stationary: rest.is_stationary,
             weight: T::from_rational(&rest.weight),
         };
         Entry::Policies(Box::new(Policies { mdp, choices, count, rest }))

@@ -2,18 +2,32 @@
 
 use nalgebra::DMatrix;
 
-use super::decisions::Decisions;
+use super::decisions::{Decisions, axes};
 use super::entry::{Entry, Policies, Rest};
+use super::options::Axes;
 use super::remarks::Remarks;
+use super::rewards::Rewards;
+use super::steps;
 use super::supplied::{Policy, Query, Supplied};
 use crate::error::{Error, Result};
-use crate::files::array::{Array, Width, position};
-use crate::number::{Rational, Real, sum};
+use crate::files::array::{Array, Width};
+use crate::files::names::disagree;
+use crate::number::Real;
 use crate::task::Task;
 
 /// The keys of a task.
-pub(super) const KEYS: [&str; 8] =
-    ["gamma", "transitions", "rewards", "features", "query", "weight", "policy", "pair_features"];
+pub(super) const KEYS: [&str; 10] = [
+    "gamma",
+    "transitions",
+    "rewards",
+    "features",
+    "query",
+    "weight",
+    "policy",
+    "pair_features",
+    "steps",
+    "layout",
+];
 
 /// What a format has under the [`KEYS`].
 pub(super) trait Keyed<T> {
@@ -25,36 +39,54 @@ pub(super) trait Keyed<T> {
 
 /// The checked entry of one task of a file, with what is `supplied` in place of its own.
 pub(super) fn entry<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<(Entry<T>, Remarks)> {
-    let mut field = |key: &str, width: Width, given: Option<&Array<Rational>>| match given {
-        Some(array) => Ok(Some(array.convert())),
-        None => own.array(key, width),
+    let (entry, remarks) = mended(own, supplied)?;
+    if remarks.repairs.transposed {
+        return Err(Error::input(
+            "the columns of a matrix of probabilities sum to 1 and its rows do not, so it looks transposed; transpose it. If the rows are meant, divide each by its sum yourself",
+        ));
+    }
+    Ok((entry, remarks))
+}
+
+fn mended<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<(Entry<T>, Remarks)> {
+    let gamma = match &supplied.gamma {
+        Some(gamma) => Some(Array::scalar(T::from_rational(gamma))),
+        None => own.array("gamma", Width::Any)?,
     };
-    let gamma = field("gamma", Width::Any, supplied.gamma.clone().map(Array::scalar).as_ref())?;
-    let transitions = field("transitions", Width::States, None)?;
-    let rewards = field("rewards", Width::Rewards, supplied.rewards.as_ref())?;
-    let features = field("features", Width::Features, supplied.features.as_ref())?;
-    let weight = field("weight", Width::Any, None)?;
-    let pair_features = field("pair_features", Width::Features, None)?;
+    let (transitions, rewards) = dynamics(own, supplied)?;
+    let features = match &supplied.features {
+        Some(features) => Some(features.convert()),
+        None => own.array("features", Width::Features)?,
+    };
+    let weight = own.array("weight", Width::Any)?;
+    let pair_features = own.array("pair_features", Width::Features)?;
     let policy = match &supplied.policy {
         Some(policy) => Some(policy.convert()),
         None => named_or_given(own, "policy", Policy::named, Policy::Given)?,
     };
     let query = match &supplied.query {
-        Some(query) => query.convert(),
-        None => named_or_given(own, "query", Query::named, Query::Given)?.unwrap_or(Query::Stationary),
+        Some(query) => Some(query.convert()),
+        None => named_or_given(own, "query", Query::named, Query::Given)?,
+    };
+    let layout = match (supplied.layout, own.word("layout")?) {
+        (None, Some(name)) => Some(name.parse()?),
+        (layout, _) => layout,
     };
 
-    check_names([
-        ("transitions", transitions.as_ref()),
-        ("rewards", rewards.as_ref()),
+    let others = [
         ("features", features.as_ref()),
-        ("query", if let Query::Given(array) = &query { Some(array) } else { None }),
+        ("query", if let Some(Query::Given(array)) = &query { Some(array) } else { None }),
         ("policy", if let Some(Policy::Given(array)) = &policy { Some(array) } else { None }),
-    ])?;
+    ];
+    let all = rewards.iter().map(|array| ("rewards", Some(array))).chain(others);
+    check_names([("transitions", transitions.as_ref())].into_iter().chain(all))?;
 
     let missing = |key: &str, remedy: &str| Error::input(format!("`{key}` is missing; {remedy}"));
-    let transitions = transitions.ok_or_else(|| missing("transitions", "every task needs them"))?;
-    let rewards = rewards.ok_or_else(|| missing("rewards", "add them, or give ⟦rewards⟧"))?;
+    let transitions =
+        transitions.ok_or_else(|| missing("transitions", "every task needs them, or `steps`"))?;
+    if rewards.is_empty() {
+        return Err(missing("rewards", "add them, or give ⟦rewards⟧"));
+    }
     let gamma = gamma.ok_or_else(|| missing("gamma", "add the discount, or give ⟦gamma⟧"))?;
     let discount = gamma.into_scalar().map_err(at("gamma"))?;
     let weight = weight.map_or(Ok(T::one()), Array::into_scalar).map_err(at("weight"))?;
@@ -62,24 +94,37 @@ pub(super) fn entry<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Res
     let rest = |(states, actions): (usize, usize), remarks: &mut Remarks| -> Result<Rest<T>> {
         let features =
             features.map(|array| feature_rows(array, states)).transpose().map_err(at("features"))?;
-        let query = query_shares(query, states, normalize, remarks).map_err(at("query"))?;
+        let is_stationary = matches!(query, Some(Query::Stationary));
+        let query = query_shares(query.unwrap_or(Query::Stationary), states, normalize, remarks)
+            .map_err(at("query"))?;
         let pair_features = pair_features.map(|array| pair_rows(array, states, actions));
         let pair_features = pair_features.transpose().map_err(at("pair_features"))?;
-        Ok(Rest { features, pair_features, query, weight })
+        Ok(Rest { features, pair_features, query, is_stationary, weight })
     };
 
     if matches!(transitions.shape[..], [rows, columns] if rows == columns && rows > 0) {
-        let transitions = chain(transitions, normalize, &mut remarks).map_err(at("transitions"))?;
-        let rest = rest((transitions.nrows(), 1), &mut remarks)?;
+        let rest = rest((transitions.shape[0], 1), &mut remarks)?;
         if policy.is_some() {
             return Err(Error::input(
                 "there is a policy but no actions; give transitions as action×state×state",
             ));
         }
-        let rewards = chain_rewards(rewards, &transitions, &mut remarks).map_err(at("rewards"))?;
-        return Ok((Entry::One(rest.complete(Task::new(discount, transitions, rewards)?)?), remarks));
+        let task = chain(discount, transitions, rewards, normalize, &mut remarks)?;
+        return Ok((Entry::One(rest.complete(task)?), remarks));
     }
-    let decisions = Decisions::new(discount, transitions, rewards, supplied.layout, normalize, &mut remarks)?;
+    let axes = match layout {
+        Some(_) if transitions.is_listed => {
+            return Err(Error::input("a list of steps fixes the order of the axes; leave out ⟦layout⟧"));
+        }
+        None if transitions.is_listed => Axes::ActionFirst,
+        _ => axes(&transitions, layout, supplied.default_layout, &mut remarks).map_err(at("transitions"))?,
+    };
+    let is_listed = transitions.is_listed;
+    let decisions = Decisions::new(discount, transitions, rewards, axes, normalize, &mut remarks)?;
+    if is_listed {
+        // In a list it is ordinary that states differ in their actions.
+        remarks.unavailable = 0;
+    }
     let rest = rest(decisions.mdp.rewards.shape(), &mut remarks)?;
     let Some(policy) = policy else {
         return Ok((Entry::Policies(Box::new(Policies::new(decisions, rest)?)), remarks));
@@ -88,14 +133,32 @@ pub(super) fn entry<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Res
     Ok((Entry::One(rest.complete(decisions.mdp.under(&policy)?)?), remarks))
 }
 
-/// States are matched by their order, so sheets that name the same ones in different orders are refused.
-fn check_names<T>(arrays: [(&str, Option<&Array<T>>); 5]) -> Result<()> {
-    let mut named = arrays.into_iter().filter_map(|(key, array)| Some((key, &array?.names)));
+/// The transitions, and the arrays of rewards that add up to those of the task.
+fn dynamics<T: Real>(
+    own: &mut dyn Keyed<T>,
+    supplied: &Supplied,
+) -> Result<(Option<Array<T>>, Vec<Array<T>>)> {
+    let mut transitions = own.array("transitions", Width::States)?;
+    let mut rewards = if supplied.rewards.is_empty() { own.array("rewards", Width::Rewards)? } else { None };
+    if let Some(table) = own.array("steps", Width::Any)? {
+        if transitions.is_some() || rewards.is_some() {
+            return Err(Error::input(
+                "`steps` takes the place of `transitions` and `rewards`; give one form",
+            ));
+        }
+        [transitions, rewards] = steps::read(table).map_err(at("steps"))?.map(Some);
+    }
+    let given = supplied.rewards.iter().map(Array::convert);
+    Ok((transitions, given.chain(rewards.filter(|_| supplied.rewards.is_empty())).collect()))
+}
+
+/// States are matched by their order, so tables that name the same ones in different orders are refused.
+fn check_names<'a, T: 'a>(
+    arrays: impl Iterator<Item = (&'a str, Option<&'a Array<T>>)> + Clone,
+) -> Result<()> {
+    let mut named = arrays.filter_map(|(key, array)| Some((key, &array?.names)));
     while let Some((key, names)) = named.next() {
-        let is_shuffled = |other: &Vec<String>| {
-            other != names && other.len() == names.len() && other.iter().all(|name| names.contains(name))
-        };
-        if let Some((other, _)) = named.clone().find(|(_, other)| is_shuffled(other)) {
+        if let Some((other, _)) = named.clone().find(|(_, other)| disagree(names, other)) {
             return Err(Error::input(format!(
                 "the {key} and the {other} name the states in different orders; sort them alike"
             )));
@@ -120,40 +183,27 @@ fn named_or_given<T, V>(
     }
 }
 
-fn chain<T: Real>(mut array: Array<T>, normalize: bool, remarks: &mut Remarks) -> Result<DMatrix<T>> {
-    let leniency = array.leniency(normalize);
-    remarks.repairs.mend_rows(&mut array.entries, array.shape[0], leniency)?;
-    Ok(array.into_matrices().remove(0))
-}
-
-/// One for each state. One for each transition gives its mean.
-fn chain_rewards<T: Real>(
-    array: Array<T>,
-    transitions: &DMatrix<T>,
+fn chain<T: Real>(
+    discount: T,
+    mut transitions: Array<T>,
+    rewards: Vec<Array<T>>,
+    normalize: bool,
     remarks: &mut Remarks,
-) -> Result<Vec<T>> {
-    let states = transitions.nrows();
-    let array = array.padded(1, states)?;
-    let is_per_state = array.is_vector(states);
-    if !is_per_state && array.shape != [states, states] && array.shape != [1, states, states] {
-        return Err(array.misshapen(format_args!(
-            "one reward for each of the {states} states, or for each transition, {states}×{states}"
-        )));
-    }
-    let place = |entry: usize| if is_per_state { vec![entry] } else { vec![entry / states, entry % states] };
-    let is_met = |entry: &&usize| is_per_state || !transitions[(*entry / states, *entry % states)].is_zero();
-    if let Some(&entry) = array.forbidden.iter().find(is_met) {
+) -> Result<Task<T>> {
+    let (states, leniency) = (transitions.shape[0], transitions.leniency(normalize));
+    remarks.repairs.mend_rows(&mut transitions.entries, states, leniency).map_err(at("transitions"))?;
+    let rewards = Rewards::new(rewards, 1, states).map_err(at("rewards"))?;
+    let mut rows = transitions.entries.chunks(states).enumerate();
+    if let Some(position) = rows.find_map(|(state, row)| rewards.forbidding(0, state, row)) {
         return Err(Error::input(format!(
-            "entry{} is −∞, which is not finite; only an action that is never taken may have that reward",
-            position(&place(entry))
+            "rewards: entry{position} is −∞, which is not finite; only an action that is never taken may have that reward"
         )));
     }
-    if is_per_state {
-        return Ok(array.entries);
+    if let Some(rewards) = rewards.settled() {
+        return Task::new(discount, transitions.into_matrices().remove(0), rewards.data.into());
     }
-    remarks.averaged = true;
-    let weighted = transitions.component_mul(&array.into_matrices()[0]);
-    Ok(weighted.row_iter().map(|row| sum(&row)).collect())
+    let steps = (0..states).map(|state| rewards.steps(0, state, &transitions));
+    Task::from_steps(discount, steps.collect::<Result<_>>().map_err(at("rewards"))?)
 }
 
 fn feature_rows<T: Real>(array: Array<T>, states: usize) -> Result<DMatrix<T>> {

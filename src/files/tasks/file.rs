@@ -20,6 +20,7 @@ use crate::files::json_syntax::quote_infinities;
 use crate::files::memory::Arrays;
 use crate::files::{foreign, table};
 use crate::limits;
+use crate::meter::Stage;
 use crate::number::Real;
 use crate::task::{Task, Tasks};
 
@@ -37,27 +38,33 @@ pub fn read_tasks(path: impl AsRef<Path>) -> Result<(Vec<Task>, Vec<String>)> {
         }
     });
     let file = TaskFile::open(&Disk::default(), path.as_ref(), &Supplied::default(), &control)?;
-    // Values are defined even where the query is not, so that error waits for an evaluation.
-    file.check_queries().ok().flatten().into_iter().for_each(|warning| control.warn(warning));
-    Ok((
-        all_tasks(&file, &control)
-            .map_err(|error| if error.kind() == ErrorKind::Limit { error.at(&file.name) } else { error })?,
-        remarks.try_iter().collect(),
-    ))
+    let tasks = all_tasks(&file, file.numbers(), &control);
+    let tasks =
+        tasks.map_err(|error| if error.kind() == ErrorKind::Limit { error.at(&file.name) } else { error })?;
+    Ok((tasks, remarks.try_iter().collect()))
 }
 
-/// Every task at once, if they fit.
-pub fn all_tasks(tasks: &dyn Tasks, control: &Control) -> Result<Vec<Task>> {
-    let (mut all, mut numbers) = (Vec::new(), 0usize);
-    for index in 0..tasks.count() {
-        control.check()?;
-        let task = tasks.task(index)?;
-        numbers += task.actions() * task.transitions.len() + task.features.len();
-        // Each task to come holds at least two numbers, so a huge family is refused at once.
-        check_held(numbers.saturating_add(2 * (tasks.count() - index - 1)))?;
-        all.push(task);
+/// The numbers that a task holds, roughly.
+pub fn numbers_in(task: &Task) -> usize {
+    task.actions() * task.transitions.len() + task.features.len()
+}
+
+/// Every task at once, if the `numbers` that they hold are not too many.
+pub fn all_tasks(tasks: &dyn Tasks, numbers: usize, control: &Control) -> Result<Vec<Task>> {
+    check_held(numbers)?;
+    let stage = Stage::new(control, "tasks", tasks.count());
+    (0..tasks.count()).map(|index| stage.advance(1).and_then(|()| tasks.task(index))).collect()
+}
+
+/// Refuses a task that has no query of its own, unless the stationary distribution is a sensible default.
+pub fn check_query<T: Real>(task: &Task<T>) -> Result<()> {
+    match task.check_query() {
+        Ok(None) => Ok(()),
+        Ok(Some(state)) => Err(Error::input(format!(
+            "the default query is the stationary distribution, which sits on the absorbing state {state}, so no other state would be asked about; set `query` in the task, or give ⟦query=uniform⟧, or ⟦query=stationary⟧ if that is meant"
+        ))),
+        Err(error) => Err(Error::input(format!("{}, or give ⟦query⟧", error.message().marked()))),
     }
-    Ok(all)
 }
 
 /// The tasks of a file.
@@ -66,6 +73,8 @@ pub struct TaskFile<T> {
     entries: Vec<Entry<T>>,
     /// The number of tasks up to and including each entry.
     ends: Vec<usize>,
+    /// Whether each policy's query is checked as its task is made.
+    needs_queries: bool,
 }
 
 impl<T: Real> TaskFile<T> {
@@ -96,35 +105,30 @@ impl<T: Real> TaskFile<T> {
         limits::at_most(count, limits::FAMILY_SIZE, "tasks", "give the MDPs policies")
             .map_err(|error| error.at(&name))?;
         remarks.tell(&name, control);
-        Ok(Self { name, entries, ends })
+        Ok(Self { name, entries, ends, needs_queries: false })
     }
 
-    /// Checks that the queries are defined, and warns once of any that sit on an absorbing state.
-    pub fn check_queries(&self) -> Result<Option<String>> {
-        let check = |(item, entry): (usize, &Entry<T>)| {
-            let mut warning = None;
-            for policy in 0..entry.count().min(1 + NUMBERS_CHECKED / entry.numbers()) {
-                let checked = match entry {
-                    Entry::One(task) => task.check_query(),
-                    Entry::Policies(policies) => {
-                        policies.task(policy).map_err(|error| error.at(self.place(item)))?.check_query()
-                    }
-                };
-                let absorbing = checked.map_err(|error| {
-                    Error::input(format!("{}, or give ⟦query⟧", error.message().marked()))
-                        .at(self.place_with_policy(item, policy))
-                })?;
-                warning = warning.or(absorbing.map(|state| (item, policy, state)));
+    /// The same tasks, each of which must pass [`check_query`]. All are checked now, but for the later
+    /// policies of a large MDP.
+    pub fn with_queries(self) -> Result<Self> {
+        let file = Self { needs_queries: true, ..self };
+        let check = |(item, entry): (usize, &Entry<T>)| match entry {
+            Entry::One(task) => check_query(task).map_err(|error| error.at(file.place(item))),
+            Entry::Policies(_) => {
+                let (first, checked) =
+                    (file.ends[item] - entry.count(), 1 + NUMBERS_CHECKED / entry.numbers());
+                (first..file.ends[item]).take(checked).try_for_each(|index| file.task(index).map(drop))
             }
-            Ok(warning)
         };
-        let found = in_order(self.entries.par_iter().enumerate().map(check))?.into_iter().flatten().next();
-        Ok(found.map(|(item, policy, state)| {
-            format!(
-                "{}: the stationary distribution sits on the absorbing state {state}, so no other state is queried, and J is trivially 0 if it has no reward; set `query`, or give ⟦query=uniform⟧",
-                self.place_with_policy(item, policy)
-            )
-        }))
+        in_order(file.entries.par_iter().enumerate().map(check))?;
+        Ok(file)
+    }
+
+    /// The numbers that all of its tasks would hold, roughly.
+    pub fn numbers(&self) -> usize {
+        self.entries
+            .iter()
+            .fold(0, |all, entry| entry.count().saturating_mul(entry.numbers()).saturating_add(all))
     }
 
     /// The actions of task number `index`, if it is one of the policies of an MDP.
@@ -145,15 +149,6 @@ impl<T: Real> TaskFile<T> {
     fn place(&self, item: usize) -> String {
         if self.entries.len() > 1 { format!("{}: task {item}", self.name) } else { self.name.clone() }
     }
-
-    fn place_with_policy(&self, item: usize, policy: usize) -> String {
-        match &self.entries[item] {
-            Entry::One(_) => self.place(item),
-            Entry::Policies(policies) => {
-                format!("{}: policy {:?}", self.place(item), policies.actions(policy))
-            }
-        }
-    }
 }
 
 impl<T: Real> Tasks<T> for TaskFile<T> {
@@ -165,7 +160,14 @@ impl<T: Real> Tasks<T> for TaskFile<T> {
         let (item, policy) = self.locate(index);
         match &self.entries[item] {
             Entry::One(task) => Ok(task.clone()),
-            Entry::Policies(policies) => policies.task(policy).map_err(|error| error.at(self.place(item))),
+            Entry::Policies(policies) => {
+                let task = policies.task(policy).map_err(|error| error.at(self.place(item)))?;
+                if self.needs_queries {
+                    let place = || format!("{}: policy {:?}", self.place(item), policies.actions(policy));
+                    check_query(&task).map_err(|error| error.at(place()))?;
+                }
+                Ok(task)
+            }
         }
     }
 }
@@ -180,7 +182,8 @@ fn read<T: Real>(
     let only = match format {
         Format::Json => return read_json(&quote_infinities(&disk::text(&bytes)), path, supplied),
         Format::Table => {
-            let matrix = table::read(&disk::text(&bytes), Width::Square, &path.to_string_lossy(), control)?;
+            let matrix =
+                table::read(&disk::text(&bytes), Width::Square, false, &path.to_string_lossy(), control)?;
             Source::Matrix(&matrix).entry(supplied)
         }
         Format::Transitions => Source::Explicit(&disk::text(&bytes)).entry(supplied),
@@ -202,7 +205,8 @@ fn read_json<T: Real>(text: &str, path: &Path, supplied: &Supplied) -> Result<Ve
         }
         return Ok(vec![Source::Lists(text).entry(supplied)?]);
     }
-    let items = json::items(text, path)?;
+    let (items, default_layout) = json::items(text, path)?;
+    let supplied = &Supplied { default_layout, ..supplied.clone() };
     in_order(items.par_iter().enumerate().map(|(index, item)| {
         let entry = Source::Json(item).entry(supplied);
         entry.map_err(|error| if items.len() > 1 { error.at(format!("task {index}")) } else { error })

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::entry::Entry;
 use super::fields::KEYS;
+use super::options::Axes;
 use super::sources::Source;
 use super::supplied::Supplied;
 use crate::control::Control;
@@ -20,25 +21,26 @@ use crate::files::writer::Destination;
 use crate::files::{disk, foreign};
 use crate::limits;
 use crate::number::Rational;
-use crate::task::{Task, Tasks};
+use crate::task::{Step, Task, Tasks};
 
 const EXAMPLE: &str = r#"a task {"gamma": 0.9, "transitions": [[…], …], "rewards": […]}, or {"tasks": […]} with a list of them"#;
 
-/// The tasks of a file, still unread: one task, `{"tasks": […]}`, or the bare list.
-pub(super) fn items<'a>(text: &'a str, path: &Path) -> Result<Vec<Object<'a>>> {
+/// The tasks of a file, still unread: one task, `{"tasks": […]}`, or the bare list. With them comes the
+/// order of an MDP's axes, if ictd wrote the file: earlier releases did not state it.
+pub(super) fn items<'a>(text: &'a str, path: &Path) -> Result<(Vec<Object<'a>>, Option<Axes>)> {
     let mut object = Object::parse(text, EXAMPLE)?;
     if object.keys().next() == Some("0") {
         return Err(foreign::gymnasium(path));
     }
     let Some(items) = object.tasks.take() else {
         object.check("tasks", &[&KEYS[..], &["tasks"]].concat())?;
-        return Ok(vec![object]);
+        return Ok((vec![object], None));
     };
     object.check("tasks", &["tasks"])?;
     if items.is_empty() {
         return Err(Error::input("the list of tasks is empty; give at least one"));
     }
-    Ok(items)
+    Ok((items, object.get("format").map(|_| Axes::ActionFirst)))
 }
 
 impl Task {
@@ -55,7 +57,8 @@ impl Task {
 
 /// The inverse of [`task_to_json`].
 pub fn task_from_json(raw: &RawValue) -> Result<Task> {
-    match Source::Json(&Object::parse(raw.get(), "a task")?).entry(&Supplied::default())?.0 {
+    let supplied = Supplied { default_layout: Some(Axes::ActionFirst), ..Supplied::default() };
+    match Source::Json(&Object::parse(raw.get(), "a task")?).entry(&supplied)?.0 {
         Entry::One(task) => Ok(task),
         Entry::Policies(_) => Err(Error::input("one task is needed here; give the MDP a `policy`")),
     }
@@ -63,10 +66,42 @@ pub fn task_from_json(raw: &RawValue) -> Result<Task> {
 
 /// The task exactly, without the keys that have their default values.
 pub fn task_to_json(task: &Task) -> Value {
-    let list = |column: &DMatrix<Rational>| column.iter().map(exact_number).collect::<Value>();
+    if !task.has_reward_noise() {
+        let transitions = rows(&task.transitions, &exact_number);
+        return body(task, json!({ "transitions": transitions, "rewards": list(&task.rewards) }));
+    }
+    let steps: Vec<Vec<Step>> = (0..task.states()).map(|state| task.steps(state)).collect();
+    if steps.iter().any(|steps| steps.windows(2).any(|pair| pair[0].next == pair[1].next)) {
+        let table = steps.iter().enumerate().flat_map(|(state, steps)| step_rows(vec![state], steps));
+        return body(task, json!({ "steps": Value::from_iter(table) }));
+    }
+    let mut rewards = DMatrix::zeros(task.states(), task.states());
+    for (state, steps) in steps.into_iter().enumerate() {
+        steps.into_iter().for_each(|step| rewards[(state, step.next)] = step.reward);
+    }
+    let [transitions, rewards] = [&task.transitions, &rewards].map(|matrix| rows(matrix, &exact_number));
+    body(task, json!({ "transitions": transitions, "rewards": rewards }))
+}
+
+fn list(column: &DMatrix<Rational>) -> Value {
+    column.iter().map(exact_number).collect()
+}
+
+/// The rows of the key `steps` that begin with `start`: a state, and for an MDP an action.
+fn step_rows(start: Vec<usize>, steps: &[Step]) -> Vec<Value> {
+    let row = |step: &Step| {
+        let places = start.iter().chain([&step.next]).map(|index| Value::from(*index));
+        places.chain([&step.probability, &step.reward].map(exact_number)).collect()
+    };
+    steps.iter().map(row).collect()
+}
+
+/// The keys of the task around those of its `dynamics`.
+fn body(task: &Task, dynamics: Value) -> Value {
     let mut body = json!({ "gamma": exact_number(&task.discount) });
-    body["transitions"] = rows(&task.transitions, &exact_number);
-    body["rewards"] = list(&task.rewards);
+    if let Value::Object(dynamics) = dynamics {
+        dynamics.into_iter().for_each(|(key, value)| body[key] = value);
+    }
     if task.features != DMatrix::identity(task.states(), task.states()) {
         body["features"] = rows(&task.features, &exact_number);
     }
@@ -82,12 +117,24 @@ pub fn task_to_json(task: &Task) -> Value {
 
 /// [`task_to_json`] with the MDP and the policy that the task came from, if any, in place of their chain.
 fn with_actions(task: &Task) -> Value {
-    let (mut body, exact) = (task_to_json(task), |matrix| rows(matrix, &exact_number));
-    if let Some(kept) = &task.actions.0 {
-        body["transitions"] = kept.transitions.iter().map(exact).collect();
-        (body["rewards"], body["policy"]) = (exact(&kept.rewards), exact(&kept.policy));
-        kept.features.iter().for_each(|features| body["pair_features"] = exact(features));
-    }
+    let Some(kept) = &task.actions.0 else { return task_to_json(task) };
+    let (mdp, exact) = (&kept.mdp, |matrix| rows(matrix, &exact_number));
+    let (states, actions) = mdp.rewards.shape();
+    let mut body = if mdp.has_reward_noise() {
+        let pairs = (0..states).flat_map(|state| (0..actions).map(move |action| (state, action)));
+        let table =
+            pairs.flat_map(|(state, action)| step_rows(vec![state, action], &mdp.steps(state, action)));
+        body(task, json!({ "steps": Value::from_iter(table) }))
+    } else {
+        let transitions = Value::from_iter(mdp.transitions.iter().map(exact));
+        let mut dynamics = json!({ "transitions": transitions, "rewards": exact(&mdp.rewards) });
+        if states == actions {
+            dynamics["layout"] = json!(Axes::ActionFirst);
+        }
+        body(task, dynamics)
+    };
+    body["policy"] = exact(&kept.policy);
+    kept.features.iter().for_each(|features| body["pair_features"] = exact(features));
     body
 }
 

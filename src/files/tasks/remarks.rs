@@ -1,7 +1,8 @@
 //! What reading took for granted or mended, gathered over a file so that each thing is said once.
 
-use super::supplied::Axes;
+use super::options::Axes;
 use crate::control::Control;
+use crate::number::print;
 use crate::task::Repairs;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -9,12 +10,8 @@ pub(super) struct Remarks {
     pub repairs: Repairs,
     /// The order of an MDP's axes, if its shape settled it and it is not the usual one.
     pub settled: Option<Axes>,
-    /// Whether an MDP had as many actions as states, and no order was given.
-    pub guessed: bool,
     /// State-action pairs with no transitions, or with a reward of −∞.
     pub unavailable: usize,
-    /// Whether rewards were given for each transition.
-    pub averaged: bool,
     /// The first state that nothing left, and how many there were.
     pub deadlocks: Option<(usize, usize)>,
 }
@@ -24,9 +21,7 @@ impl Remarks {
         Self {
             repairs: self.repairs.and(later.repairs),
             settled: self.settled.or(later.settled),
-            guessed: self.guessed || later.guessed,
             unavailable: self.unavailable + later.unavailable,
-            averaged: self.averaged || later.averaged,
             deadlocks: self.deadlocks.or(later.deadlocks),
         }
     }
@@ -36,19 +31,14 @@ impl Remarks {
         let note = |text: &str| control.note(format!("{name}: {text}"));
         let warn = |text: &str| control.warn(format!("{name}: {text}"));
         if let Some(axes) = self.settled {
-            note(&format!("read the transitions as {axes}, the only order that their shape allows"));
-        }
-        if self.guessed {
-            warn(
-                "there are as many actions as states, so the shape does not settle the order of the axes; took action×state×state. Confirm it with ⟦layout=ass⟧, or give ⟦layout=sas⟧ for state×action×state or ⟦layout=ssa⟧ for state×state×action",
-            );
+            note(&format!(
+                "read the transitions as {}, the only order that their shape allows",
+                axes.shape()
+            ));
         }
         if self.unavailable > 0 {
             let pairs = counted(self.unavailable, "state-action pair", "state-action pairs");
             note(&format!("no policy takes the {pairs} with no transitions or a reward of −∞"));
-        }
-        if self.averaged {
-            note("the rewards are given for each transition; took their mean over the next state");
         }
         if let Some((first, count)) = self.deadlocks {
             let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
@@ -56,18 +46,19 @@ impl Remarks {
                 "nothing leaves state {first}{others}; gave each such deadlock a transition to itself"
             ));
         }
-        let Repairs { rescaled, miss, zeroed, transposed } = self.repairs;
+        let Repairs { rescaled, miss, zeroed, .. } = self.repairs;
         if zeroed > 0 {
             let entries = counted(zeroed, "probability", "probabilities");
             warn(&format!("took {entries} that rounding had left just below 0 for 0"));
         }
         if rescaled > 0 {
             let rows = counted(rescaled, "row", "rows");
-            let miss = if miss <= 1e-6 { "at most 1e-6".into() } else { format!("up to about {miss:.1e}") };
+            let miss = if miss <= 1e-6 {
+                "at most 1e-6".into()
+            } else {
+                format!("up to about {}", print::float(miss, 2))
+            };
             warn(&format!("rescaled {rows} of probabilities whose sum missed 1 by {miss}"));
-        }
-        if transposed {
-            warn("every column summed to 1 before that, so the matrix may be transposed");
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::fields::{KEYS, Keyed, entry};
 use super::remarks::Remarks;
-use super::supplied::{Axes, Supplied};
+use super::supplied::Supplied;
 use crate::error::{Error, Result, suggest};
 use crate::files::archive::Archive;
 use crate::files::array::{Array, Width};
@@ -50,22 +50,18 @@ impl Source<'_> {
             }
             Self::Archive(mut archive) => {
                 archive.check_stamp("tasks")?;
-                if let Some(name) = archive.names().iter().find(|name| !KEYS.contains(&name.as_str())) {
+                let is_known = |name: &str| KEYS.contains(&name) || ["format", "version"].contains(&name);
+                if let Some(name) = archive.names().iter().find(|name| !is_known(name)) {
                     let (shown, advice) = (name.escape_debug(), suggest(name, KEYS));
                     return Err(Error::input(format!("unknown array `{shown}`{advice}")));
                 }
                 entry(&mut archive, supplied)
             }
             Self::Explicit(text) => {
-                if supplied.layout.is_some() {
-                    return Err(Error::input("the format fixes the order of the axes; leave out ⟦layout⟧"));
-                }
                 let (transitions, deadlocks) = explicit::transitions(text)?;
-                let supplied = Supplied { layout: Some(Axes::ActionFirst), ..supplied.clone() };
-                let (entry, remarks) = entry(&mut Transitions(Some(transitions)), &supplied)?;
+                let (entry, remarks) = alone(transitions)?;
                 let deadlocks = deadlocks.first().map(|first| (*first, deadlocks.len()));
-                // That states differ in their choices is ordinary here.
-                Ok((entry, Remarks { deadlocks, unavailable: 0, ..remarks }))
+                Ok((entry, Remarks { deadlocks, ..remarks }))
             }
             Self::Lists(text) => alone(json_array::read(text, Width::States)?),
             Self::Matrix(array) => alone(array.convert()),
@@ -103,6 +99,6 @@ impl<T: Real> Keyed<T> for &Archive<'_> {
     }
 
     fn word(&self, key: &str) -> Result<Option<String>> {
-        self.text(key)
+        Ok(self.text(key)?.filter(|text| T::parse(text).is_err()))
     }
 }

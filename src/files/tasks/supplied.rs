@@ -1,21 +1,21 @@
 //! What a caller can give every task of a file, in place of the file's own.
 
-use std::fmt;
-use std::str::FromStr;
-
+use super::options::Axes;
 use crate::error::{Error, Result, suggest};
 use crate::files::array::Array;
 use crate::number::{Rational, Real};
 
-/// The options of a task file.
+/// The options of a task file, with their arrays read.
 #[derive(Clone, Debug, Default)]
 pub struct Supplied {
     pub gamma: Option<Rational>,
-    pub rewards: Option<Array<Rational>>,
+    pub rewards: Vec<Array<Rational>>,
     pub features: Option<Array<Rational>>,
     pub query: Option<Query<Rational>>,
     pub policy: Option<Policy<Rational>>,
     pub layout: Option<Axes>,
+    /// The order of the axes where nothing else settles it. Only a file that ictd wrote has one.
+    pub default_layout: Option<Axes>,
     /// Whether every distribution is divided by its sum, however far that is from 1.
     pub normalize: bool,
 }
@@ -80,53 +80,5 @@ impl<T> Policy<T> {
 impl Policy<Rational> {
     pub(super) fn convert<T: Real>(&self) -> Policy<T> {
         if let Self::Given(array) = self { Policy::Given(array.convert()) } else { Policy::Uniform }
-    }
-}
-
-/// The order of the axes of an MDP's transitions. It is parsed from `ass`, `sas` or `ssa`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Axes {
-    /// `ass`: action, state, next state, as in pymdptoolbox.
-    ActionFirst,
-    /// `sas`: state, action, next state, as in QuantEcon and most RL code.
-    ActionSecond,
-    /// `ssa`: state, next state, action, as in MATLAB's MDP toolbox.
-    ActionLast,
-}
-
-impl Axes {
-    pub(super) const ALL: [Self; 3] = [Self::ActionFirst, Self::ActionSecond, Self::ActionLast];
-
-    /// Where the action, the state and the next state are among the axes.
-    pub(super) fn order(self) -> [usize; 3] {
-        match self {
-            Self::ActionFirst => [0, 1, 2],
-            Self::ActionSecond => [1, 0, 2],
-            Self::ActionLast => [2, 0, 1],
-        }
-    }
-}
-
-impl FromStr for Axes {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        let names = ["ass", "sas", "ssa"];
-        let known = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
-        known.map(|index| Self::ALL[index]).ok_or_else(|| {
-            Error::input(format!(
-                "unknown layout `{name}`; give ass, sas or ssa, with `a` for the action's axis"
-            ))
-        })
-    }
-}
-
-impl fmt::Display for Axes {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::ActionFirst => "action×state×state",
-            Self::ActionSecond => "state×action×state",
-            Self::ActionLast => "state×state×action",
-        })
     }
 }
