@@ -7,6 +7,7 @@ use std::hash::Hash;
 use nalgebra::DMatrix;
 
 use super::matrices::{self, assemble};
+use super::model::Stated;
 use super::names::{self, Name, holds};
 use super::options::{EqualLayers, ParamsOptions};
 use super::read::Facts;
@@ -27,7 +28,7 @@ type Pair<'a> = (Name<'a>, [Cow<'a, Tensor<'a>>; 2]);
 pub(super) struct Checkpoint<'a> {
     archive: &'a Archive<'a>,
     /// The model, if the file says what it is.
-    pub model: Option<Model>,
+    pub stated: Option<Stated>,
     /// P and Q of each named layer, or the one pair that holds all layers.
     pairs: Vec<Pair<'a>>,
     /// Whether the names number the layers, so that each pair is one layer.
@@ -41,7 +42,7 @@ pub(super) struct Checkpoint<'a> {
 impl<'a> Checkpoint<'a> {
     pub fn open(archive: &'a Archive<'a>, options: &ParamsOptions, facts: &mut Facts) -> Result<Self> {
         archive.check_stamp("params")?;
-        let (model, chosen) =
+        let (stated, chosen) =
             (model::from_archive(archive)?, names::choose(archive, options.prefix.as_deref())?);
         if let Some(text) = archive.text(trained::KEY)? {
             facts.trained = Trained::from_text(&text)?;
@@ -55,7 +56,7 @@ impl<'a> Checkpoint<'a> {
                 holds(archive)
             )));
         }
-        let width = model.as_ref().map_or(Width::Embedding, matrices::width);
+        let width = stated.as_ref().map_or(Width::Embedding, |stated| matrices::width(&stated.model));
         let pair = |&name: &Name<'a>| {
             Ok((name, [matrices_of(archive, name, 'P', width)?, matrices_of(archive, name, 'Q', width)?]))
         };
@@ -78,7 +79,7 @@ impl<'a> Checkpoint<'a> {
             ties = Some(model::ties_from_text(&text)?);
         }
         facts.remarks.extend(ignored);
-        Ok(Self { archive, model, pairs, is_numbered, is_looped, ties })
+        Ok(Self { archive, stated, pairs, is_numbered, is_looped, ties })
     }
 
     /// The shape of the first P.
@@ -88,7 +89,7 @@ impl<'a> Checkpoint<'a> {
 
     /// The axes of one layer's P.
     fn layer_axes(&self) -> usize {
-        2 + usize::from(self.model.as_ref().and_then(matrices::heads).is_some())
+        2 + usize::from(self.stated.as_ref().and_then(|stated| matrices::heads(&stated.model)).is_some())
     }
 
     /// The number of snapshots, if this is a log. With one axis fewer it is one only if `asked`.
@@ -130,12 +131,12 @@ impl<'a> Checkpoint<'a> {
 
     /// θ at the `snapshot`, which a log needs and no other file has.
     pub fn params<T: Real>(&self, snapshot: Option<usize>) -> Result<Params<T>> {
-        let model = self.model.clone().unwrap_or_else(Model::standard);
+        let stated = self.stated.clone().unwrap_or_else(|| Model::standard().into());
         let mut layers = Vec::new();
         for (name, [p, q]) in &self.pairs {
             let array =
                 |tensor, letter| self.array(tensor, snapshot).map_err(|error| error.at(name.of(letter)));
-            let mut params = assemble(&model, array(p, 'P')?, array(q, 'Q')?)?;
+            let mut params = assemble(&stated.model, array(p, 'P')?, array(q, 'Q')?)?;
             if name.is_kernel() {
                 params
                     .layers
@@ -149,11 +150,11 @@ impl<'a> Checkpoint<'a> {
                 );
             }
             if !self.is_numbered || self.is_looped {
-                return model::tie(params, self.ties.clone());
+                return stated.params(params, self.ties.clone());
             }
             layers.append(&mut params.layers);
         }
-        model::tie(Params::of_model(model, layers, false)?, self.ties.clone())
+        stated.params(Params::of_model(stated.model.clone(), layers, false)?, self.ties.clone())
     }
 
     fn array<T: Real>(&self, tensor: &Tensor<'_>, snapshot: Option<usize>) -> Result<Array<T>> {

@@ -105,8 +105,8 @@ fn from_certificate<T: Real>(
 
 fn from_object<T: Real>(object: &Object<'_>) -> Result<Params<T>> {
     object.check("params", &[&["P", "Q", trained::KEY, model::TIED], &model::KEYS[..]].concat())?;
-    let model = model::from_keys(object)?;
-    let width = matrices::width(&model);
+    let stated = model::from_keys(object)?;
+    let width = matrices::width(&stated.model);
     let matrices = |key: &str| {
         // Whatever floats refuse is read exactly, so that every arithmetic takes the same files.
         let exactly = |_| Ok(object.array::<Rational>(key, width)?.map(|exact| exact.convert()));
@@ -114,5 +114,5 @@ fn from_object<T: Real>(object: &Object<'_>) -> Result<Params<T>> {
         array?.ok_or_else(|| Error::input(format!("`{key}` is missing; give both P and Q")))
     };
     let ties = object.get(model::TIED).map(|raw| model::ties_from_text(raw.get())).transpose()?;
-    model::tie(assemble(&model, matrices("P")?, matrices("Q")?)?, ties)
+    stated.params(assemble(&stated.model, matrices("P")?, matrices("Q")?)?, ties)
 }

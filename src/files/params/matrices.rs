@@ -18,7 +18,7 @@ pub(super) fn parts<T>() -> [(&'static str, Part<T>); 2] {
 
 /// The length of the heads' axis, if there is one.
 pub(super) fn heads(model: &Model) -> Option<usize> {
-    Some(model.stored().1).filter(|heads| *heads > 1)
+    Some(model.heads().len()).filter(|heads| *heads > 1 && !model.has_standard_matrices())
 }
 
 pub(super) fn width(model: &Model) -> Width {
@@ -57,7 +57,7 @@ pub(super) fn assemble<T: Scalar>(model: &Model, p: Array<T>, q: Array<T>) -> Re
     if p.shape != q.shape {
         return Err(q.misshapen(format_args!("it the shape of P, {}", Shape(&p.shape))).at("Q"));
     }
-    let (looped, size, layout) = (p.shape.len() == layer_axes, p.shape[p.shape.len() - 1], model.stored().0);
+    let (looped, size, layout) = (p.shape.len() == layer_axes, p.shape[p.shape.len() - 1], model.layout());
     if !model.has_standard_matrices() && layout.dimension(size).is_none() {
         let (formula, smallest, next) = (layout.formula(), layout.size(1), layout.size(2));
         let wanted = format!(

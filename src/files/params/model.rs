@@ -13,7 +13,7 @@ use crate::files::json::Object;
 use crate::files::json_out::exact_number;
 use crate::files::stamp::stamp;
 use crate::model::{Activation, Block, Content, Head, Layout, Mask, Meaning, Model, Output, Params, Rows};
-use crate::number::Rational;
+use crate::number::{Rational, Real};
 
 /// The keys that describe a model.
 pub(super) const KEYS: [&str; 6] = ["attention", "lambda", "activation", "blocks", "output", "heads"];
@@ -26,7 +26,7 @@ pub(super) fn model_to_json(model: &Model) -> Map<String, Value> {
     let mut keys = Map::new();
     let mut add = |key: &str, value: Value| keys.insert(key.into(), value);
     let first = &model.heads()[0];
-    if !model.is_tied() && (!model.has_standard_matrices() || first.mask == Mask::Centred) {
+    if !model.has_standard_matrices() || (first.mask == Mask::Centred && model.heads().len() == 1) {
         let layout = model.layout();
         let Output { block, negated, meaning } = layout.output();
         add("blocks", layout.blocks().iter().map(block_to_json).collect());
@@ -37,7 +37,7 @@ pub(super) fn model_to_json(model: &Model) -> Map<String, Value> {
     if let Some(lambda) = model.lambda() {
         add("attention", "td-lambda".into());
         add("lambda", exact_number(lambda));
-    } else if model.is_tied() {
+    } else if model.heads().len() > 1 {
         add("attention", "average-reward".into());
     }
     if !model.is_linear() {
@@ -76,12 +76,40 @@ fn head_to_json(Head { mask, activation }: &Head) -> Value {
     }
 }
 
-/// The model that the [`KEYS`] of `object` describe.
-pub(super) fn from_keys(object: &Object<'_>) -> Result<Model> {
+/// What the [`KEYS`] of a file say.
+#[derive(Clone)]
+pub(super) struct Stated {
+    /// The model that gives the stored matrices their shape.
+    pub model: Model,
+    /// Whether they are the short form of average-reward parameters: one P and Q of the standard layout for
+    /// each layer, from which both heads are made.
+    pub is_short: bool,
+}
+
+impl From<Model> for Stated {
+    fn from(model: Model) -> Self {
+        Self { model, is_short: false }
+    }
+}
+
+impl Stated {
+    /// The parameters that the `stored` ones stand for, with their `ties`.
+    pub fn params<T: Real>(&self, stored: Params<T>, ties: Option<Ties>) -> Result<Params<T>> {
+        if !self.is_short {
+            return tie(stored, ties);
+        }
+        let params = Params::average_reward(stored.layers, stored.looped)?;
+        let model = params.model().with_activation(self.model.heads()[0].activation);
+        tie(params.with_model(model)?, ties)
+    }
+}
+
+pub(super) fn from_keys(object: &Object<'_>) -> Result<Stated> {
     let is_given = |keys: &[&str]| keys.iter().any(|key| object.get(key).is_some());
     let activation = choice(object, "activation")?;
     if !is_given(&KEYS[3..]) {
-        return Ok(attention(object)?.with_activation(activation.unwrap_or_default()));
+        let Stated { model, is_short } = attention(object)?;
+        return Ok(Stated { model: model.with_activation(activation.unwrap_or_default()), is_short });
     }
     if is_given(&KEYS[..2]) {
         return Err(Error::input(
@@ -97,11 +125,12 @@ pub(super) fn from_keys(object: &Object<'_>) -> Result<Model> {
     let activation = activation.unwrap_or_default();
     let heads = list(object, "heads", &|own| head(own, activation))?;
     Model::new(layout, heads.unwrap_or_else(|| vec![Head::new(Mask::Plain, activation)]))
+        .map(Stated::from)
         .map_err(|error| error.at("heads"))
 }
 
 /// The model that the texts among a checkpoint's arrays describe, if any do.
-pub(super) fn from_archive(archive: &Archive<'_>) -> Result<Option<Model>> {
+pub(super) fn from_archive(archive: &Archive<'_>) -> Result<Option<Stated>> {
     let mut keys = Map::new();
     if let Some(name) = archive.text("activation")? {
         keys.insert("activation".into(), activation_in_python(&name)?.name().into());
@@ -126,7 +155,7 @@ pub(super) fn from_archive(archive: &Archive<'_>) -> Result<Option<Model>> {
 }
 
 /// The model of a text that holds only those keys.
-fn from_text(text: &str) -> Result<Model> {
+fn from_text(text: &str) -> Result<Stated> {
     let object = Object::parse(text, r#"an object such as {"activation": "relu"}"#)?;
     object.check_keys(&KEYS).and_then(|()| from_keys(&object))
 }
@@ -140,13 +169,13 @@ pub(super) type Ties = [Vec<usize>; 2];
 pub(super) fn ties_from_text(text: &str) -> Result<Ties> {
     #[derive(serde::Deserialize)]
     #[serde(deny_unknown_fields, rename_all = "UPPERCASE")]
-    struct Stated {
+    struct Lists {
         p: Vec<usize>,
         q: Vec<usize>,
     }
     let wanted =
         r#"tied: give the first layer with the same matrix as each, as in {"P": [0, 1, 0], "Q": [0, 1, 0]}"#;
-    serde_json::from_str(text).map(|Stated { p, q }| [p, q]).map_err(|_| Error::input(wanted))
+    serde_json::from_str(text).map(|Lists { p, q }| [p, q]).map_err(|_| Error::input(wanted))
 }
 
 /// The value of the key `tied`, if some of the matrices are.
@@ -155,7 +184,7 @@ pub(super) fn ties_to_json<T: Scalar>(params: &Params<T>) -> Option<Value> {
 }
 
 /// The parameters with the `ties`, which must join equal matrices only.
-pub(super) fn tie<T: Scalar>(params: Params<T>, ties: Option<Ties>) -> Result<Params<T>> {
+fn tie<T: Scalar>(params: Params<T>, ties: Option<Ties>) -> Result<Params<T>> {
     let Some(ties) = ties else { return Ok(params) };
     let layers = params.layers();
     for ((name, part), firsts) in parts::<T>().into_iter().zip(&ties) {
@@ -180,12 +209,12 @@ pub(super) fn activation_in_python(name: &str) -> Result<Activation> {
     }
 }
 
-fn attention(object: &Object<'_>) -> Result<Model> {
+fn attention(object: &Object<'_>) -> Result<Stated> {
     const KINDS: [&str; 3] = ["plain", "td-lambda", "average-reward"];
     match (object.typed::<String>("attention", "a string")?.as_deref().unwrap_or("plain"), lambda(object)?) {
-        ("plain", None) => Ok(Model::standard()),
-        ("td-lambda", Some(lambda)) => Model::td_lambda(lambda),
-        ("average-reward", None) => Ok(Model::average_reward()),
+        ("plain", None) => Ok(Model::standard().into()),
+        ("td-lambda", Some(lambda)) => Model::td_lambda(lambda).map(Stated::from),
+        ("average-reward", None) => Ok(Stated { model: Model::standard(), is_short: true }),
         (kind, _) if KINDS.contains(&kind) => {
             Err(Error::input(r#"`lambda` and "attention": "td-lambda" go together; give both or neither"#))
         }

@@ -146,13 +146,16 @@ impl Store<'_> {
             return Err(json::no_points());
         }
         let mut checkpoint = Checkpoint::open(&archive, options, facts)?;
-        let mut model = checkpoint.model.take();
-        if model.is_none() && archive.own_format().is_none() {
+        let mut stated = checkpoint.stated.take();
+        if stated.is_none() && archive.own_format().is_none() {
             let path = if let Self::File(_, path) = self { Some(path) } else { None };
             let size = checkpoint.shape().last().copied().unwrap_or(0);
-            model = in_context_td::model(&archive, path, size, options.activation.is_some(), facts)?;
+            let model = in_context_td::model(&archive, path, size, options.activation.is_some(), facts)?;
+            stated = model.map(Into::into);
         }
-        checkpoint.model = Some(facts.activated(&model.unwrap_or_else(Model::standard), options.activation));
+        let mut stated = stated.unwrap_or_else(|| Model::standard().into());
+        stated.model = facts.activated(&stated.model, options.activation);
+        checkpoint.stated = Some(stated);
         read(&checkpoint, facts)
     }
 }
