@@ -10,12 +10,12 @@ from typing import Any, Literal, Unpack
 import numpy as np
 
 from . import _native
-from ._display import Columns, Figure, PathLike, Shown, Table, read_figure, record_columns
+from ._display import Columns, Figure, PathLike, Shown, Table, record_columns
 from ._errors import InputError
-from ._monitor import Deferred, Reply
+from ._monitor import Deferred, Reply, given
 from ._native import Number
 from ._params import Params, read_params
-from ._specs import Free, Loss, Options, ParamsLike, TaskOptions, TasksLike, params_spec, split
+from ._specs import Free, Loss, Options, ParamsLike, ParamsOptions, TaskOptions, TasksLike, params_spec, split
 from ._task import tasks_spec
 from ._values import nearest_float
 
@@ -28,7 +28,7 @@ class _Illustrated(Shown):
 
     @property
     def figures(self) -> dict[str, Figure]:
-        """The heat map of P and Q, and each measure as training went, by name."""
+        """The heat map of P and Q, the outputs beside batch TD's, and each measure as training went, by name."""
         return self._gallery.get()[0]
 
     @property
@@ -85,14 +85,20 @@ class TrainResult(_Illustrated):
 class Inspection(_Illustrated):
     """What parameters look like, and how near they are to batch TD. All of it is in floats."""
 
-    params: Params
+    params: Params | None
+    """The matrices. A `Network` has none, and so none of the next five either."""
     alignment: float | None
     """cos(P, P^TD)·cos(Q, Q^TD), in a model in which θ^TD runs TD."""
+    ictd_cosine: float | None
+    """The same product for the nearest θ^TD(C), with any preconditioner C."""
+    redundancy_removed: bool
+    """Whether directions of P and Q that change no output were taken out first, as under one-hot features."""
     closest: str | None
     """The construction that is nearest."""
     layers: list[dict[str, Any]]
     comparison: dict[str, Any] | None
-    """If there were tasks, the measures of the `given` θ, of `td`, of `zero` and of a log's `snapshots`."""
+    """If there were tasks, the measures of the `given` model, of the `nearest` θ^TD(C), of `td`, of `zero`
+    and of a log's `snapshots`."""
     table: Table | None
     """The comparison as a table."""
     latex: str
@@ -105,7 +111,7 @@ class Inspection(_Illustrated):
             raise InputError("there is no comparison; give `tasks`")
         rows: dict[Any, Any] = dict(enumerate(self.comparison["snapshots"]))
         rows = rows or {name: self.comparison[name] for name in ("given", "td", "zero")}
-        keys = [key for key in self.comparison["given"] if not key.endswith(("_interval", "_tail"))]
+        keys = [key for key in self.comparison["given"] if not key.endswith(("_interval", "undecided"))]
         return record_columns([{"params": name, **{key: row.get(key) for key in keys}} for name, row in rows.items()])
 
     def __repr__(self) -> str:
@@ -118,8 +124,8 @@ class Inspection(_Illustrated):
 def train(
     preset: Literal["model", "trajectory"],
     *,
-    seeds: int = 1,
-    seed: int = 0,
+    seeds: int | None = None,
+    seed: int | None = None,
     init: ParamsLike | None = None,
     tasks: TasksLike | None = None,
     held_out_tasks: TasksLike | None = None,
@@ -129,12 +135,12 @@ def train(
     data: bool = False,
     **settings: Any,
 ) -> TrainResult:
-    """Pretrains by multi-task TD or Monte Carlo, and measures what emerges.
+    """Pretrains on a stream of tasks, and measures what emerges.
 
     Args:
         preset: The settings that the others depart from.
-        seeds: How many seeds to train, in parallel.
-        seed: The first of them.
+        seeds: How many seeds to train, in parallel; 1 by default.
+        seed: The first of them; 0 by default.
         init: The parameters to start from, in place of random ones.
         tasks: The tasks to train on, in place of fresh random ones.
         held_out_tasks: The tasks of the measures. Of the task options, only `gamma` applies to them.
@@ -142,38 +148,37 @@ def train(
         overwrite: Removes the run that the folder holds.
         bare: Leaves the titles and captions off the folder's figures.
         data: Writes each figure's numbers beside it.
-        settings: Every other flag of `ictd train`, with underscores, such as `depth`, `activation`, `chain`,
+        settings: Every other flag of `ictd train`, with underscores, such as `loss`, `depth`, `activation`, `chain`,
             `task_count`, `learning_rate` and `init_noise`.
     """
-    # As in the program, these two describe random tasks unless tasks are given.
-    shared = ("gamma", "features") if tasks is None else ()
-    keys = [key for key in (*TaskOptions.__annotations__, "snapshot", "prefix") if key not in shared]
+    arguments = given(locals())
+    del arguments["preset"]
+    # As in the program, `gamma` and `features` describe random tasks unless tasks are given.
+    apart = ("activation", *(("gamma", "features") if tasks is None else ()))
+    keys = [key for key in (*TaskOptions.__annotations__, *ParamsOptions.__annotations__) if key not in apart]
     of_held_out = {} if settings.get("gamma") is None else {"gamma": settings["gamma"]}
     of_params, of_tasks = split({key: settings.pop(key, None) for key in keys}, init=init, tasks=tasks)
     if isinstance(settings.get("gamma"), str):
         settings["gamma"] = Number(settings["gamma"]).exact
-    reply = Reply(
-        _native.train,
+    arguments.update(
         settings=json.dumps({"preset": preset, **settings}, default=_plain),
         init=params_spec(init, of_params),
         tasks=tasks_spec(tasks, of_tasks),
         held_out_tasks=tasks_spec(held_out_tasks, of_held_out),
-        seed=seed,
-        seeds=seeds,
-        out=out,
-        overwrite=overwrite,
-        bare=bare,
-        data=data,
     )
+    reply = Reply(_native.train, **arguments)
     body = reply.body
 
+    def trained(matrices: dict[str, Any]) -> Params:
+        return read_params({**matrices, "trained": body["trained"]})
+
     def read_seed(index: int, own: dict[str, Any]) -> Seed:
-        snapshots = reply.later(f"snapshots {index}", lambda snapshots: list(map(read_params, snapshots)))
-        return Seed(**own["log"], params=read_params(own["params"]), _snapshots=snapshots)
+        snapshots = reply.later(f"snapshots {index}", lambda snapshots: list(map(trained, snapshots)))
+        return Seed(**own["log"], params=trained(own["params"]), _snapshots=snapshots)
 
     return TrainResult(
         reply.notes,
-        reply.later("gallery", _gallery),
+        _gallery(reply),
         tuple(read_seed(index, own) for index, own in enumerate(body["seeds"])),
         body["settings"],
         body["summary"],
@@ -188,30 +193,36 @@ def inspect(
     tasks: TasksLike | None = None,
     *,
     depth: int | None = None,
-    context: str = "model",
-    loss: Loss = "td",
-    free: Free = "all",
+    context: str | None = None,
+    loss: Loss | None = None,
+    free: Free | None = None,
     samples: int | None = None,
     **options: Unpack[Options],
 ) -> Inspection:
     """Compares parameters with the known constructions and, on `tasks`, with batch TD at its best step.
 
     Every snapshot of a training log is scored. `tasks` may also be "cartpole". Under `trajectory:N`, `samples`
-    contexts are drawn for each task. The other arguments are as in `neu`.
+    contexts are drawn for each task. `depth` and `context` are by default those that the parameters were trained
+    with. The other arguments are as in `neu`.
     """
+    arguments = given(locals())
     of_params, of_tasks = split(options, params=params, tasks=tasks)
-    inputs: dict[str, Any] = {"params": params_spec(params, of_params), "tasks": tasks_spec(tasks, of_tasks)}
-    reply = Reply(_native.inspect, depth=depth, context=context, loss=loss, free=free, samples=samples, **inputs)
+    arguments.update(params=params_spec(params, of_params), tasks=tasks_spec(tasks, of_tasks))
+    return read_inspection(Reply(_native.inspect, **arguments))
+
+
+def read_inspection(reply: Reply) -> Inspection:
     body = reply.body
+    keys = ("alignment", "ictd_cosine", "redundancy_removed", "closest", "layers", "comparison")
     return Inspection(
         reply.notes,
-        reply.later("gallery", _gallery),
-        params=read_params(body["params"]),
+        _gallery(reply),
+        params=body["params"] and read_params(body["params"]),
         table=body["table"] and Table(**body["table"]),
         latex=body["latex"],
         text=body["text"],
         remarks="\n".join(body["remarks"]),
-        **{key: body["outcome"][key] for key in ("alignment", "closest", "layers", "comparison")},
+        **{key: body["outcome"][key] for key in keys},
     )
 
 
@@ -220,33 +231,25 @@ def plot_landscape(
     tasks: TasksLike,
     *,
     depth: int,
-    from_: float = -1.0,
-    to: float = 1.0,
+    from_: float | None = None,
+    to: float | None = None,
     points: int | None = None,
-    loss: Loss = "td",
-    context: str = "model",
-    free: Free = "all",
+    loss: Loss | None = None,
+    context: str | None = None,
+    free: Free | None = None,
     **options: Unpack[Options],
 ) -> Figure:
     """J and the MSVE on the line θ^TD + t·(θ − θ^TD), or on the plane towards a list of two θ.
 
-    "random" or "random:seed=N" is a random direction. There are `points` positions, from `from_` to `to`.
+    "random" or "random:seed=N" is a random direction. There are `points` positions, from `from_` to `to`, or
+    by default from -1 to 1. The other arguments are as in `neu`.
     """
+    arguments = given(locals())
     of_params, of_tasks = split(options, towards=towards, tasks=tasks)
     ends: Sequence[Any] = towards if isinstance(towards, list | tuple) else [towards]
-    reply = Reply(
-        _native.landscape,
-        towards=[params_spec(end, of_params) for end in ends],
-        tasks=tasks_spec(tasks, of_tasks),
-        depth=depth,
-        from_=from_,
-        to=to,
-        points=points,
-        loss=loss,
-        context=context,
-        free=free,
-    )
-    return read_figure(reply.body)
+    arguments.update(towards=[params_spec(end, of_params) for end in ends], tasks=tasks_spec(tasks, of_tasks))
+    reply = Reply(_native.landscape, **arguments)
+    return reply.figure(reply.body)
 
 
 def plot_context(
@@ -261,11 +264,15 @@ def plot_context(
     """The MSVE against the context length, up to `length`, with rewards whose values the features can represent."""
     of_params, of_tasks = split(options, params=params, tasks=tasks)
     inputs: dict[str, Any] = {"params": params_spec(params, of_params), "tasks": tasks_spec(tasks, of_tasks)}
-    return read_figure(Reply(_native.context_curve, depth=depth, length=length, seed=seed, **inputs).body)
+    reply = Reply(_native.context_curve, depth=depth, length=length, seed=seed, **inputs)
+    return reply.figure(reply.body)
 
 
-def _gallery(body: dict[str, Any]) -> tuple[dict[str, Figure], str]:
-    return {name: read_figure(figure) for name, figure in body["figures"].items()}, body["page"]
+def _gallery(reply: Reply) -> Deferred[tuple[dict[str, Figure], str]]:
+    def read(body: dict[str, Any]) -> tuple[dict[str, Figure], str]:
+        return {name: reply.figure(figure) for name, figure in body["figures"].items()}, body["page"]
+
+    return reply.later("gallery", read)
 
 
 def _plain(value: Any) -> Any:

@@ -19,7 +19,7 @@ use flags::{MEASURES, MODEL, TASKS};
 
 const EXAMPLES: &str = "Examples:
   ictd train --preset model --seeds 10 --out td
-  ictd train --preset model --loss mc --seeds 10 --out mc
+  ictd train --preset model --features one-hot --loss mc --seeds 10 --out mc
   ictd train --preset trajectory --per-layer --depth 4 --out deep
   ictd train --preset trajectory --activation softmax --representable --out soft
   ictd train --preset model --init td --init-noise 0.01 --tasks mine.json --update expected --out mine
@@ -29,16 +29,16 @@ Open DIR/report.html for the pictures. The same command goes on after an interru
 --seeds adds seeds. Training is in f64, so its figures are uncertified.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_args = shared)]
+#[command(after_help = EXAMPLES, mut_args = |arg| flags::with_defaults(shared(arg)))]
 pub struct Args {
     /// The folder for the settings, parameters, measures and page
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// How many seeds to train, in parallel
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = Request::default().seeds, value_parser = clap::value_parser!(u32).range(1..))]
     seeds: u32,
     /// The first seed
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = Request::default().seed)]
     seed: u32,
     /// Start afresh, removing the files of the run that DIR holds
     #[arg(long)]
@@ -68,9 +68,9 @@ pub struct Args {
 /// Three options of files also describe a random start or random tasks. The others need their file.
 fn shared(arg: Arg) -> Arg {
     match arg.get_id().as_str() {
-        "gamma" => arg.help_heading(TASKS).help("The discount: below 1 for random tasks [default: 0.9], or in place of that of --tasks"),
+        "gamma" => arg.help_heading(TASKS).help("The discount of random tasks, which is below 1, or one in place of that of --tasks"),
         "features" => arg.help_heading(TASKS).value_name("KIND").help(
-            "one-hot, orthogonal (uniformly random) or general (uniform in (−1, 1)) [model: orthogonal, trajectory: general]; with --tasks, an array or a file",
+            "one-hot, orthogonal (uniformly random) or general (uniform in (−1, 1)); with --tasks, an array or a file",
         ),
         "activation" => arg.help_heading(MODEL).help(
 "linear, relu, leaky-relu, elu, selu, tanh, softmax or row-softmax [default: that of --init, or linear]"),

@@ -9,182 +9,206 @@
 //! # Ok::<(), ictd::Error>(())
 //! ```
 
+mod matrices;
 mod outcome;
 mod views;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-
+pub use matrices::Matrices;
 use num_traits::Zero;
 pub use outcome::{Comparison, Outcome};
 use rayon::prelude::*;
+use serde::Deserialize;
 
 use super::{ParamsSpec, TasksSpec};
 use crate::control::Control;
 use crate::error::{Error, Result};
+use crate::files::Trained;
+use crate::meter::Stage;
 use crate::model::{Free, Params, Theta};
 use crate::number::Rational;
 use crate::settings::Settings;
 use crate::task::{Context, Tasks};
-use crate::train::{Chain, Given, Preset, Recipe, Scorer, TILES, fitted_floats};
-pub use crate::train::{Fit, LayerStructure, Score};
+use crate::train::{
+    Chain, Features, GivenTasks, Preset, Recipe, Redundancy, Scored, Scorer, Structure, TILES, fitted_floats,
+    nearest_member,
+};
+pub use crate::train::{Fit, LayerStructure, Predict, Prediction, Score, Shown};
 use crate::update::Loss;
 
-/// The size of a construction that neither it nor any task gives.
+/// The features and the layers of a construction that says nothing of them, when there are no tasks.
 const DIMENSION: usize = 2;
 const DEPTH: usize = 2;
-/// By default about this many contexts are drawn in all, and at least the second number for each task.
-const CONTEXTS: (usize, usize) = (10_000, 10);
+/// The tasks of `cartpole`, unless its `count` says otherwise.
+const CARTS: usize = 100;
 
 /// Parameters to look at.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
     /// The parameters. Of a log, every snapshot is scored unless one is chosen.
+    #[serde(skip)]
     pub params: ParamsSpec,
     /// The tasks to compare them with batch TD on, or `cartpole`. Without them only P and Q are looked at.
+    #[serde(skip)]
     pub tasks: Option<TasksSpec>,
     /// The layers; by default those of per-layer parameters, or those that a file records.
     pub depth: Option<usize>,
-    /// What the Transformer is shown.
-    pub context: Context,
+    /// What the Transformer is shown; by default the context that a file records, or else `model`.
+    pub context: Option<Context>,
     /// The target of J's update.
     pub loss: Loss,
     /// The entries that J sums over.
     pub free: Free,
-    /// The contexts to draw for each task under `trajectory:N`. By default there are about 10,000 in all.
+    /// The contexts to draw for each task under `trajectory:N`. By default there are up to 10,000 in all.
     pub samples: Option<usize>,
 }
 
+impl Default for Request {
+    fn default() -> Self {
+        Self::new("td")
+    }
+}
+
 impl Request {
-    /// The matrices of `params` alone. A comparison has the `model` context, the TD loss and all entries free.
+    /// The matrices of `params` alone. A comparison has the TD loss and all entries free.
     pub fn new(params: impl Into<ParamsSpec>) -> Self {
-        let (context, loss, free) = Default::default();
-        Self { params: params.into(), tasks: None, depth: None, context, loss, free, samples: None }
+        let (loss, free) = Default::default();
+        Self { params: params.into(), tasks: None, depth: None, context: None, loss, free, samples: None }
     }
 
     /// Measures the matrices, and scores them on the tasks.
     pub fn run(&self, control: &Control) -> Result<Outcome> {
-        let (theta, own_depth) = self.params.read_as(control)?;
-        let depth = self.depth.or(own_depth);
-        let located = |error: Error| error.at(&self.params);
-        if let Theta::Given(params) = &theta {
-            check_range(params).map_err(located)?;
-        }
-        let mut origin = self.params.origin("params");
+        let opened = self.params.open(control)?;
+        let (theta, trained, origin) = (opened.theta, opened.trained, self.params.origin("params"));
         let Some(spec) = &self.tasks else {
-            if self.samples.is_some()
-                || (&self.context, self.loss, self.free) != (&Context::Model, Loss::Td, Free::All)
-            {
-                return Err(Error::input(
-                    "⟦context⟧, ⟦loss⟧, ⟦free⟧ and ⟦samples⟧ are for a comparison; give ⟦tasks⟧",
-                ));
-            }
-            let theta = theta.with_discount(&Rational::new(9, 10));
-            let depth = depth.unwrap_or(DEPTH);
-            let exact = theta.fitted(theta.dimension().unwrap_or(DIMENSION), depth).map_err(located)?;
-            check_range(&exact).map_err(located)?;
-            return Ok(Outcome::new(exact.map(Rational::to_f64), None, origin));
+            return Ok(Outcome::of_params(self.matrices_alone(theta, &trained)?, None, origin));
         };
-        let depth =
-            depth.ok_or_else(|| Error::input("give ⟦depth⟧: these parameters have none of their own"))?;
-        let (params, comparison) = self.compare(&theta, depth, spec, control)?;
-        origin.extend(spec.origin("tasks"));
-        origin.extend(comparison.origin());
-        Ok(Outcome::new(params, Some(comparison), origin))
-    }
-
-    fn compare(
-        &self,
-        theta: &Theta,
-        depth: usize,
-        spec: &TasksSpec,
-        control: &Control,
-    ) -> Result<(Params<f64>, Comparison)> {
-        let Self { ref context, loss, free, .. } = *self;
-        let mut recipe =
-            Recipe { context: context.clone(), depth, loss, free, ..Preset::Trajectory.recipe() };
-        let given = match spec.text().map(Settings::new).filter(|settings| settings.name == "cartpole") {
-            Some(settings) => cartpole(&mut recipe, spec, settings, theta).map(|()| None),
-            None => Given::new(&*spec.open::<f64>(control)?, control).map(Some),
-        }?;
-        given.iter().for_each(|given| given.describe(&mut recipe));
-        let params = match &given {
-            Some(given) => fitted_floats(theta, given.dimension(), *given.task(0)?.discount(), depth),
-            None => fitted_floats(theta, recipe.dimension(), recipe.gamma, depth),
-        };
-        let params = params.map_err(|error| error.at(format!("{} on {spec}", self.params)))?;
-        if !params.entries().all(|entry| entry.is_finite()) {
-            return Err(Error::limit("an entry is too large for f64; rescale P and Q").at(&self.params));
-        }
+        let (recipe, tasks) = self.setting(spec, &trained, theta.dimension(), control)?;
+        let discount =
+            tasks.iter().flat_map(GivenTasks::iter).next().map_or(recipe.gamma, |task| task.discount);
+        let params = fitted_floats(&theta, recipe.dimension(), discount, recipe.depth)
+            .map_err(|error| error.at(format!("{} on {spec}", self.params)))?;
+        self.check_range(&params)?;
         recipe.check_model(params.model())?;
 
-        let tasks = given.as_ref().map_or(recipe.held_out, Tasks::count);
-        let samples = match (context, self.samples) {
-            (Context::Trajectory(_), Some(0)) => return Err(Error::input("⟦samples⟧ is 0; give more")),
-            (Context::Trajectory(_), samples) => {
-                Some(samples.unwrap_or(CONTEXTS.0.div_ceil(tasks).max(CONTEXTS.1)))
-            }
-            (_, None) => None,
-            (_, Some(_)) => {
-                return Err(Error::input("⟦samples⟧ is for ⟦context=trajectory:N⟧; leave it out"));
-            }
-        };
-        let log = if self.params.snapshot.is_none() { self.params.snapshots()? } else { None };
+        let log = if self.params.options.snapshot.is_none() { self.params.snapshots()? } else { None };
         let log: Vec<(usize, Params<f64>)> = log.unwrap_or_default();
-        control.report("parameters", 0, log.len().max(1));
         let scorer =
-            Scorer::new(&recipe, given.as_ref(), samples.unwrap_or(1), (&params, log.len() + 3), control)?;
-        let done = AtomicUsize::new(1);
-        let score = |(trained, snapshot): &(usize, Params<f64>)| {
-            let score = scorer
-                .score(*trained, &snapshot.clone().with_model(params.model().clone())?.truncated(depth));
-            control.report("parameters", done.fetch_add(1, Ordering::Relaxed), log.len());
-            score
+            Scorer::new(&recipe, tasks.as_ref(), self.samples, Scored::Params(&params, log.len()), control)?;
+        let mut comparison = Comparison::new(&recipe, &scorer);
+        let stage = Stage::new(control, "snapshots", log.len());
+        let score = |(trained_on, snapshot): &(usize, Params<f64>)| {
+            let snapshot = snapshot.clone().with_model(params.model().clone())?.truncated(recipe.depth);
+            let score = scorer.score(*trained_on, &snapshot, &control.silent())?;
+            stage.advance(1).map(|()| Score { points: Vec::new(), ..score })
         };
-        let snapshots: Vec<Score> = log.par_iter().map(score).collect::<Result<_>>()?;
+        comparison.snapshots = log.par_iter().map(score).collect::<Result<_>>()?;
+        comparison.given =
+            scorer.score(log.last().map_or(0, |(trained_on, _)| *trained_on), &params, control)?;
+        if Structure::applies_to(params.model()) {
+            let nearest = nearest_member(&Redundancy::removed(scorer.redundancy.as_ref(), &params));
+            comparison.nearest = Some(scorer.score(0, &nearest, control)?);
+        }
+        let [td, zero] = scorer.references()?;
+        (comparison.td, comparison.zero) = (scorer.score(0, &td, control)?, scorer.score(0, &zero, control)?);
+        let origin = [origin, spec.origin("tasks"), comparison.origin()].concat();
+        Ok(Outcome::of_params(Matrices::new(params, scorer.redundancy.as_ref()), Some(comparison), origin))
+    }
+
+    /// The comparison of a model that is not a θ, and so has no matrices and no J. `name` says what it is.
+    /// The request's own `params` play no part.
+    #[doc(hidden)]
+    pub fn run_on(&self, name: &str, predict: &mut Predict<'_>, control: &Control) -> Result<Outcome> {
+        let spec = self.tasks.as_ref().ok_or_else(|| Error::input("give ⟦tasks⟧ to compare the model on"))?;
+        if (self.loss, self.free) != Default::default() {
+            return Err(Error::input(
+                "⟦loss⟧ and ⟦free⟧ are for J, which `neu` gives for this model; leave them out",
+            ));
+        }
+        let (recipe, tasks) = self.setting(spec, &Trained::default(), None, control)?;
+        let scorer = Scorer::new(&recipe, tasks.as_ref(), self.samples, Scored::Predictor, control)?;
+        let [td, zero] = scorer.references()?;
         let comparison = Comparison {
-            tasks,
-            depth,
-            context: context.clone(),
-            loss,
-            free,
-            samples,
-            estimated_values: given.is_none(),
-            best_step: scorer.best_step(),
-            given: snapshots.last().cloned().map_or_else(|| scorer.score(0, &params), Ok)?,
-            td: scorer.score_td(scorer.best_step())?,
-            zero: scorer.score_td(0.0)?,
-            snapshots,
+            given: scorer.score_predictor(predict, control)?,
+            td: scorer.score_outputs(&td, control)?,
+            zero: scorer.score_outputs(&zero, control)?,
+            ..Comparison::new(&recipe, &scorer)
         };
-        Ok((params, comparison))
+        let origin =
+            [vec![("model".into(), name.into())], spec.origin("tasks"), comparison.origin()].concat();
+        Ok(Outcome { model: name.into(), matrices: None, comparison: Some(comparison), origin })
     }
-}
 
-/// Makes the recipe's held-out tasks those of `cartpole:d=…,gamma=…,count=…`.
-fn cartpole(recipe: &mut Recipe, spec: &TasksSpec, mut settings: Settings<'_>, theta: &Theta) -> Result<()> {
-    if spec.inputs().count() > 1 {
-        return Err(Error::input(
-            "CartPole draws its own rewards, features and queries; leave those options out",
-        ));
+    /// The matrices when there are no tasks. Their file may still say that they have a redundancy.
+    fn matrices_alone(&self, theta: Theta, trained: &Trained) -> Result<Matrices> {
+        if self.samples.is_some() || self.context.is_some() || (self.loss, self.free) != Default::default() {
+            return Err(Error::input(
+                "⟦context⟧, ⟦loss⟧, ⟦free⟧ and ⟦samples⟧ are for a comparison; give ⟦tasks⟧",
+            ));
+        }
+        let (theta, depth) = (theta.with_discount(&Rational::new(9, 10)), self.depth.or(trained.depth));
+        // An entry that is too small for a float must not pass for 0.
+        let float = |entry: &Rational| match entry.to_f64() {
+            0.0 if !entry.is_zero() => f64::MIN_POSITIVE,
+            float => float,
+        };
+        let params =
+            theta.fitted_as(theta.dimension().unwrap_or(DIMENSION), depth.unwrap_or(DEPTH), &float, &float);
+        let params = params.map_err(|error| error.at(&self.params))?;
+        self.check_range(&params)?;
+        let discount = trained.gamma.filter(|_| trained.features.as_deref() == Some(Features::OneHot.name()));
+        let redundancy = discount.map(|discount| Redundancy::one_hot(params.dimension(), discount));
+        Ok(Matrices::new(params, redundancy.as_ref()))
     }
-    (recipe.chain, recipe.states) = (Chain::CartPole, TILES);
-    recipe.dimension = settings.whole("d", 1)?.or(theta.dimension()).or(recipe.dimension);
-    recipe.gamma =
-        settings.number("gamma")?.or(spec.gamma.clone()).map_or(recipe.gamma, |gamma| gamma.to_f64());
-    recipe.held_out = settings.whole("count", 1)?.unwrap_or(100);
-    settings.finish()?;
-    recipe.check()
-}
 
-fn check_range(params: &Params) -> Result<()> {
-    let is_outside = |entries: &[Rational]| {
-        let largest = entries.iter().map(|entry| entry.to_f64().abs()).fold(0.0, f64::max);
-        !(1e-150..1e150).contains(&largest) && !entries.iter().all(Zero::is_zero)
-    };
-    if params.slices().any(is_outside) {
-        return Err(Error::limit(
-            "the largest entry of P or Q is past the limits of 1e-150 and 1e150; rescale them to (cP, Q/c)",
-        ));
+    /// The setting of a comparison, and its tasks. CartPole has none that are given: the recipe draws them,
+    /// by default with the model's own `dimension`.
+    fn setting(
+        &self,
+        spec: &TasksSpec,
+        trained: &Trained,
+        dimension: Option<usize>,
+        control: &Control,
+    ) -> Result<(Recipe, Option<GivenTasks>)> {
+        let no_depth =
+            || Error::input("give ⟦depth⟧: the model has none of its own, and batch TD takes as many steps");
+        let mut recipe = Recipe {
+            depth: self.depth.or(trained.depth).ok_or_else(no_depth)?,
+            context: self.context.clone().or(trained.context.clone()).unwrap_or_default(),
+            loss: self.loss,
+            free: self.free,
+            ..Preset::Trajectory.recipe()
+        };
+        let Some(mut settings) =
+            spec.text().map(Settings::new).filter(|settings| settings.name == "cartpole")
+        else {
+            let tasks = GivenTasks::new(&*spec.open::<f64>(control)?, control)?;
+            tasks.describe(&mut recipe);
+            recipe.held_out = tasks.count();
+            return Ok((recipe, Some(tasks)));
+        };
+        if spec.origin("tasks").iter().skip(1).any(|(option, _)| option != "gamma") {
+            return Err(Error::input(
+                "CartPole draws its own rewards, features and queries; leave those options out",
+            ));
+        }
+        (recipe.chain, recipe.states) = (Chain::CartPole, TILES);
+        recipe.dimension = settings.whole("d", 1)?.or(dimension).or(recipe.dimension);
+        let discount = settings.number("gamma")?.or(spec.gamma.clone()).map(|gamma| gamma.to_f64());
+        recipe.gamma = discount.or(trained.gamma).unwrap_or(recipe.gamma);
+        recipe.held_out = settings.whole("count", 1)?.unwrap_or(CARTS);
+        settings.finish()?;
+        recipe.check().map(|()| (recipe, None))
     }
-    Ok(())
+
+    fn check_range(&self, params: &Params<f64>) -> Result<()> {
+        let is_inside = |entries: &[f64]| {
+            let largest = entries.iter().map(|entry| entry.abs()).fold(0.0, f64::max);
+            largest == 0.0 || (1e-150..1e150).contains(&largest)
+        };
+        let problem =
+            "the largest entry of P or Q is past the limits of 1e-150 and 1e150; rescale them to (cP, Q/c)";
+        if params.slices().all(is_inside) { Ok(()) } else { Err(Error::limit(problem).at(&self.params)) }
+    }
 }

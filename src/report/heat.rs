@@ -1,4 +1,4 @@
-//! Heat maps of P and Q, beside those of θ^TD where a model has their shape.
+//! Heat maps of P and Q, beside those of θ^TD or of the nearest θ^TD(C) where a model has their shape.
 
 use std::ops::Range;
 
@@ -12,7 +12,8 @@ use super::colours::SIGNED;
 use super::figure::Figure;
 use super::table::{Table, cell};
 use crate::error::Result;
-use crate::model::{Block, Layout, Params};
+use crate::model::{Block, Layer, Layout, Params};
+use crate::train::{nearest_member, unit_params};
 
 const SIDE: i32 = 286;
 /// Room for the names of the blocks, to the left of a matrix.
@@ -20,6 +21,45 @@ const GUTTER: i32 = 58;
 const ROW_HEIGHT: i32 = SIDE + 96;
 /// Of more pairs of P and Q than this, an evenly spaced choice is drawn.
 const ROWS: usize = 8;
+/// The data of a figure has more pairs than those, as long as it stays within this many cells.
+const DATA_CELLS: usize = 200_000;
+
+/// What stands beside P and Q, in a model that has the matrices of θ^TD.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Beside {
+    /// θ^TD, whose C is the identity.
+    Td,
+    /// θ^TD(C), with the C that is nearest.
+    Nearest,
+}
+
+/// At most `most` of the indices below `count`, evenly spaced from the first to the last.
+pub fn evenly_spaced(count: usize, most: usize) -> Vec<usize> {
+    let kept = count.min(most);
+    (0..kept).map(|place| place * (count - 1) / (kept - 1).max(1)).collect()
+}
+
+/// The pairs of P and Q that are shown, of so many.
+pub fn shown_pairs(pairs: usize) -> Vec<usize> {
+    evenly_spaced(pairs, ROWS)
+}
+
+/// The rows and the columns that share one cell. That is more than 1 only if a matrix has more than pixels.
+fn cell_side(size: usize) -> usize {
+    size.div_ceil(SIDE as usize)
+}
+
+/// The first row, the first column and the largest entry of each cell of a square `matrix`, row by row.
+fn cells(matrix: &DMatrix<f64>) -> impl Iterator<Item = (usize, usize, f64)> {
+    let (size, side) = (matrix.nrows(), cell_side(matrix.nrows()));
+    let starts = move || (0..size).step_by(side);
+    starts().flat_map(move |row| {
+        starts().map(move |column| {
+            let entries = matrix.view((row, column), (side.min(size - row), side.min(size - column)));
+            (row, column, entries[entries.iamax_full()])
+        })
+    })
+}
 
 /// The name and the rows of each block of the matrices.
 pub(super) fn blocks(params: &Params<f64>) -> Vec<(String, Range<usize>)> {
@@ -41,13 +81,31 @@ pub fn place(params: &Params<f64>, index: usize) -> Vec<String> {
 }
 
 /// The figure of `params`, whose entries are from −1 to 1: a row for each P and Q.
-pub fn heat_map(title: &str, mut notes: Vec<String>, params: &Params<f64>) -> Result<Figure> {
-    let (blocks, pairs) = (blocks(params), params.layers().len());
-    let td =
-        params.model().has_standard_matrices().then(|| Params::<f64>::td(params.dimension())).transpose()?;
-    let rows = pairs.min(ROWS);
+pub fn heat_map(title: &str, notes: Vec<String>, params: &Params<f64>) -> Result<Figure> {
+    heat_map_beside(title, notes, params, Beside::Td)
+}
+
+/// [`heat_map`], with a choice of what stands `beside` each matrix.
+pub fn heat_map_beside(
+    title: &str,
+    mut notes: Vec<String>,
+    params: &Params<f64>,
+    beside: Beside,
+) -> Result<Figure> {
+    let (blocks, pairs, side) =
+        (blocks(params), params.layers().len(), cell_side(params.layers()[0].p.nrows()));
+    let (td, names) = match beside {
+        _ if !params.model().has_standard_matrices() => (None, ["", ""]),
+        Beside::Td => (Some(Params::td(params.dimension())?), ["P^TD", "Q^TD"]),
+        Beside::Nearest => (Some(unit_params(&nearest_member(params))), ["nearest P^TD", "nearest Q^TD(C)"]),
+    };
+    let shown = shown_pairs(pairs);
+    let rows = shown.len();
     if rows < pairs {
         notes.push(format!("{rows} of the {pairs} pairs of P and Q are shown."));
+    }
+    if side > 1 {
+        notes.push(format!("A cell shows the largest of {side} × {side} entries."));
     }
     // Without θ^TD, its room goes to the longer names of the blocks.
     let gutter = if td.is_some() { GUTTER } else { 3 * GUTTER };
@@ -58,15 +116,14 @@ pub fn heat_map(title: &str, mut notes: Vec<String>, params: &Params<f64>) -> Re
         entries(params),
         (bar as u32 + 116, (rows as i32 * ROW_HEIGHT) as u32),
         |area| {
-            for row in 0..rows {
-                let index = row * (pairs - 1) / (rows - 1).max(1);
+            for (row, &index) in shown.iter().enumerate() {
                 let name = |matrix: &str| [vec![matrix.to_owned()], place(params, index)].concat().join(", ");
-                let (layer, td) = (&params.layers()[index], td.as_ref().map(|td| td.layer(0)));
+                let (layer, td) = (&params.layers()[index], td.as_ref().map(|td| td.layer(index)));
                 let panels = [
                     Some((name("P"), &layer.p)),
-                    td.map(|td| ("P^TD".into(), &td.p)),
+                    td.map(|td| (names[0].into(), &td.p)),
                     Some((name("Q"), &layer.q)),
-                    td.map(|td| ("Q^TD".into(), &td.q)),
+                    td.map(|td| (names[1].into(), &td.q)),
                 ];
                 for (column, (name, matrix)) in (0..).zip(panels.into_iter().flatten()) {
                     let corner =
@@ -80,16 +137,16 @@ pub fn heat_map(title: &str, mut notes: Vec<String>, params: &Params<f64>) -> Re
 }
 
 fn entries(params: &Params<f64>) -> Table {
-    let (heads, mut rows) = (params.model().stored().1, Vec::new());
-    for (index, layer) in params.layers().iter().enumerate() {
-        for (name, matrix) in [("P", &layer.p), ("Q", &layer.q)] {
-            for (row, entries) in matrix.row_iter().enumerate() {
-                rows.extend(entries.iter().enumerate().map(|(column, entry)| {
-                    let [layer, head, row, column] =
-                        [index / heads, index % heads, row, column].map(|count| count.to_string());
-                    vec![layer, head, name.into(), row, column, cell(*entry)]
-                }));
-            }
+    let (heads, pairs, mut rows) = (params.model().stored().1, params.layers().len(), Vec::new());
+    let fits = 2 * pairs * cells(&params.layers()[0].p).count() <= DATA_CELLS;
+    for index in if fits { (0..pairs).collect() } else { shown_pairs(pairs) } {
+        let Layer { p, q } = &params.layers()[index];
+        for (name, matrix) in [("P", p), ("Q", q)] {
+            rows.extend(cells(matrix).map(|(row, column, entry)| {
+                let [layer, head, row, column] =
+                    [index / heads, index % heads, row, column].map(|count| count.to_string());
+                vec![layer, head, name.into(), row, column, cell(entry)]
+            }));
         }
     }
     Table::new(["layer", "head", "matrix", "row", "column", "entry"], rows)
@@ -103,13 +160,16 @@ fn panel(
     (blocks, short): (&[(String, Range<usize>)], bool),
     (left, top): (i32, i32),
 ) -> Drawn {
-    let size = matrix.nrows();
-    let edge = |index: usize| SIDE * index as i32 / size as i32;
+    let (size, side) = (matrix.nrows(), cell_side(matrix.nrows()));
+    let edge = |index: usize| SIDE * index.min(size) as i32 / size as i32;
     let corner = |row: usize, column: usize| (left + edge(column), top + edge(row));
-    for (index, entry) in matrix.iter().enumerate() {
-        let (row, column, colour) = (index % size, index / size, SIGNED.at((entry + 1.0) / 2.0));
+    for (row, column, entry) in cells(matrix) {
+        let colour = SIGNED.at((entry + 1.0) / 2.0);
         if colour != WHITE {
-            area.draw(&Rectangle::new([corner(row, column), corner(row + 1, column + 1)], colour.filled()))?;
+            area.draw(&Rectangle::new(
+                [corner(row, column), corner(row + side, column + side)],
+                colour.filled(),
+            ))?;
         }
     }
     for (block, Range { start, end }) in blocks {

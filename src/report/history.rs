@@ -4,10 +4,12 @@ use super::axis::{Scale, log};
 use super::canvas::{BLUE, GREEN, GREY, ORANGE, UNCERTIFIED, palette};
 use super::chart::{Chart, Look, Panel, Series};
 use super::figure::Figure;
-use super::heat::heat_map;
+use super::heat::{Beside, heat_map_beside};
 use super::table::{Table, cell};
 use crate::error::Result;
-use crate::train::{Checkpoint, Folder, Kind, MEASURES, Measure, Run, Score, Status, Structure};
+use crate::train::{
+    Checkpoint, Folder, Kind, MEASURES, Measure, Redundancy, Run, Score, Seed, Status, Structure,
+};
 
 /// A run of more seeds than this is drawn without a curve for each.
 const DRAWN_SEEDS: usize = 50;
@@ -118,19 +120,24 @@ impl Run {
         let (model, mut figures) = (self.setup.model(), Vec::new());
         let left_out = if self.count(Status::Diverged) > 0 { ", without those that diverged" } else { "" };
         let sign = if Structure::applies_to(model) { " and the sign of P's corner" } else { "" };
+        let redundancy = self.setup.redundancy.as_ref().map(|_| Redundancy::NOTE).unwrap_or_default();
         let notes = |average: &str| {
             vec![format!(
                 "{}. The {average} over seeds{left_out}, after each matrix is divided by its largest entry{sign}. \
-                 {UNCERTIFIED} Made by: {}",
+                 {redundancy} {UNCERTIFIED} Made by: {}",
                 self.tally(),
                 self.command()
             )]
         };
         if let Some(params) = self.mean_params() {
             let title = format!("What multi-task {} learns", self.training());
-            figures.push((Folder::HEAT_MAP, heat_map(&title, notes("mean"), &params)?));
+            let beside = if self.setup.redundancy.is_some() { Beside::Nearest } else { Beside::Td };
+            figures.push((Folder::HEAT_MAP, heat_map_beside(&title, notes("mean"), &params, beside)?));
         }
-        for measure in self.scores() {
+        // A seed of an earlier release has some measures only at its end, and so no curves of them.
+        let is_old = |seed: &Seed| seed.log.checkpoints[0].ictd_cosine.is_none();
+        let is_new = |measure: &Measure| ["ictd_cosine", "nearest_msve"].contains(&measure.key);
+        for measure in self.scores().filter(|measure| !(is_new(measure) && self.seeds.iter().any(is_old))) {
             figures.push((measure.key, self.curves(measure)?));
         }
         // Seeds from the first release have no such measures.
@@ -181,7 +188,7 @@ impl Run {
         let names = self.seeds.iter().map(|seed| format!("seed_{}", seed.log.seed));
         let mut data = Table::new(headings.into_iter().chain(names), rows)
             .with_constants(&[("measure", measure.key.into())]);
-        if measure.key == "msve" {
+        if measure.key.ends_with("msve") {
             let (zero, td) = (self.baselines.zero_msve, self.baselines.batch_td_msve);
             for (name, colour, level) in [("θ = 0", ORANGE, zero), ("batch TD", GREEN, td)] {
                 series.push(Series::new(name, colour, Look::Dashed, curve(&|_| Some(level))));

@@ -1,12 +1,19 @@
 //! A training run in words, tables and a page.
 
+use maud::{Markup, html};
+
 use super::canvas::UNCERTIFIED;
-use super::figure::{Figure, figures};
-use super::page::{badge, escape, page, table};
+use super::figure::Figure;
+use super::html;
 use super::table::{Table, cell};
 use crate::model::Model;
-use crate::train::{Folder, Measure, Run, SURVEY, Status, Structure};
+use crate::train::{
+    ESTIMATION_STEPS, Folder, Measure, Redundancy, Run, Status, Structure, Truncation, shown,
+};
 use crate::update::Loss;
+
+/// What the weight cosine means for a model whose output need not be φ·w.
+pub const FITTED_WEIGHTS: &str = "the weight cosine is of the w that fits the outputs best under μ";
 
 /// What is fitted or left out for a model in which TF need not be φ·w.
 pub fn model_notes(model: &Model) -> Option<String> {
@@ -16,18 +23,13 @@ pub fn model_notes(model: &Model) -> Option<String> {
             " The alignment and the cosines of P and Q are left out, as θ^TD does not run TD in this model."
         }
     };
-    let kink = model.kink_note().map(|note| format!(" {note}")).unwrap_or_default();
-    (!model.is_standard()).then(|| {
-        format!(
-            "With {model}, the weight cosine is of the w that fits the outputs best under μ.{left_out}{kink}"
-        )
-    })
+    (!model.is_standard()).then(|| format!("With {model}, {FITTED_WEIGHTS}.{left_out}"))
 }
 
 /// What is estimated and left out on CartPole.
 pub fn cartpole_note() -> String {
     format!(
-        "CartPole has no exact values. Each task's values and tile frequencies are estimated from {SURVEY} steps, \
+        "CartPole has no exact values. Each task's values and tile frequencies are estimated from {ESTIMATION_STEPS} steps, \
          so every measure on tasks is an estimate, and the MSVE leaves out how the value varies within a tile."
     )
 }
@@ -48,9 +50,9 @@ impl Run {
                 Status::Diverged => format!("diverged after {} tasks", seed.log.tasks),
                 other => other.name().into(),
             };
-            row(&seed.log.seed.to_string(), &status, &|measure| measure.show(seed.last(measure)))
+            row(&seed.log.seed.to_string(), &status, &|measure| shown(seed.last(measure)))
         });
-        let medians = row("median", "", &|measure| measure.show(self.median(measure)));
+        let medians = row("median", "", &|measure| shown(self.median(measure)));
         Table::new(row("seed", "status", &|measure| measure.label.into()), seeds.chain([medians]))
     }
 
@@ -78,22 +80,23 @@ impl Run {
         let mut notes = vec![
             format!("{}. {UNCERTIFIED}", self.tally()),
             format!(
-                "{} is {:.3} at θ = 0, and {:.3} for batch TD with the fitted step {:.3}.",
+                "{} is {} at θ = 0, and {} for batch TD with the fitted step {}.",
                 if setup.holds_out() {
                     "Held-out MSVE"
                 } else {
                     "No task is held out. On the training tasks the MSVE"
                 },
-                baselines.zero_msve,
-                baselines.batch_td_msve,
-                baselines.batch_td_step
+                shown(baselines.zero_msve),
+                shown(baselines.batch_td_msve),
+                shown(baselines.batch_td_step)
             ),
         ];
+        notes.extend(setup.redundancy.as_ref().map(|_| Redundancy::NOTE.into()));
         notes.extend(model_notes(setup.model()));
         notes.extend(setup.estimates_values().then(cartpole_note));
         if self.count(Status::Failed) > 0 {
             let shape = Structure::applies_to(setup.model())
-                .then(|| format!("|cos Q| < {}, or ", Status::LEAST_COSINE));
+                .then(|| format!("both |cos Q| and the ICTD cosine below {}, or ", Status::LEAST_COSINE));
             let shape = shape.unwrap_or_default();
             notes.push(format!(
                 "A failed seed has {shape}no lower MSVE than θ = 0. It counts in every median."
@@ -102,42 +105,65 @@ impl Run {
         if self.count(Status::Diverged) > 0 {
             notes.push("A diverged seed overflowed f64. It counts as the worst in every median.".into());
         }
-        if let Some((horizon, bias)) = setup.truncation() {
-            notes.push(format!("A return stops after {horizon} rewards, so its bias is at most {bias:.2e}."));
+        if let Some(Truncation { horizon, tail, bias }) = setup.truncation() {
+            let missing = match bias {
+                Some(bias) => format!("its bias is at most {}", shown(bias)),
+                None => format!("it leaves out {} times the target at the state where it stops", shown(tail)),
+            };
+            notes.push(format!("A return stops after {horizon} rewards, so {missing}."));
         }
         notes
     }
 
     /// The HTML page of the table, the settings and the given [`figures`](Self::figures).
     pub fn page(&self, drawn: &[(&str, Figure)]) -> String {
-        let (heat_maps, curves): (Vec<_>, Vec<_>) =
-            drawn.iter().partition(|(name, _)| *name == Folder::HEAT_MAP);
-        let Table { headings, mut rows } = self.table();
-        for (row, seed) in rows.iter_mut().zip(&self.seeds) {
-            row[1] = badge(&row[1], if seed.log.status == Status::Trained { "good" } else { "bad" });
-        }
-        let seeds = table("seeds", &headings.iter().map(String::as_str).collect::<Vec<_>>(), rows);
+        let figures = |is_heat_map: bool| {
+            let kept = drawn.iter().filter(|(name, _)| (*name == Folder::HEAT_MAP) == is_heat_map);
+            html::figures(kept.map(|(_, figure)| figure))
+        };
+        let Table { headings, rows } = self.table();
+        let rows = rows.iter().enumerate().map(|(index, row)| {
+            let is_trained = self.seeds.get(index).map(|seed| seed.log.status == Status::Trained);
+            row.iter().enumerate().map(move |(column, text)| match is_trained.filter(|_| column == 1) {
+                Some(is_trained) => html::badge(text, if is_trained { "good" } else { "bad" }),
+                None => html! { (text) },
+            })
+        });
         let settings = self.setup.settings.iter().filter(|(_, value)| !value.is_null());
         let settings: Vec<String> =
             settings.map(|(key, value)| format!("{key}={value}").replace('"', "")).collect();
-        let body = format!(
-            "<pre class=\"command\">{}</pre>\n<p>{}</p>\n{}\
-             <h2>Seeds</h2>\n{seeds}<p class=\"soft\">{KEY}</p>\n\
-             <h2>As training goes</h2>\n<div class=\"curves\">\n{}</div>\n\
-             <h2>Settings</h2>\n<pre class=\"command\">{}</pre>\n",
-            escape(&self.command()),
-            escape(&self.notes().join(" ")),
-            figures(heat_maps.iter().map(|(_, figure)| figure)),
-            figures(curves.iter().map(|(_, figure)| figure)),
-            escape(&settings.join("  ")),
-        );
-        page(&format!("Pretraining by multi-task {}", self.training()), &body)
+        let body = html! {
+            pre.command { (self.command()) }
+            p { (self.notes().join(" ")) }
+            (figures(true))
+            h2 { "Seeds" }
+            (html::table("seeds", &headings, rows))
+            (key(true))
+            h2 { "As training goes" }
+            div.curves { (figures(false)) }
+            h2 { "Settings" }
+            pre.command { (settings.join("  ")) }
+        };
+        html::page(&format!("Pretraining by multi-task {}", self.training()), body)
     }
 }
 
-/// The meaning of the measures, as HTML.
-pub const KEY: &str = "Alignment is cos(P, P<sup>TD</sup>)·cos(Q, Q<sup>TD</sup>): 1 at θ<sup>TD</sup>, whatever \
-    its scale and sign. The NEU J is the norm of the expected update; it is also small near θ = 0. MSVE is the \
-    mean squared value error. The last three columns compare the Transformer with batch TD on the same \
-    context: the mean squared difference of their values, the cosine of their weights, and the cosine of \
-    their gradients in the query.";
+/// The meaning of the measures. Some are only for a model that `has_matrices` P and Q.
+pub fn key(has_matrices: bool) -> Markup {
+    html! {
+        p.soft {
+            @if has_matrices {
+                "The alignment is cos(P, P" sup { "TD" } ")·cos(Q, Q" sup { "TD" } "). It is 1 at θ" sup { "TD" }
+                ", whatever its scale and sign. The ICTD cosine is the same product for the nearest θ" sup { "TD" }
+                "(C), which runs TD with any preconditioner C. The NEU J is the norm of the expected update; it is \
+                 also small near θ = 0. "
+            }
+            "The MSVE is the mean squared value error. The last three columns compare the model with batch TD on \
+             the same context: the mean squared difference of their values, the cosine of their weights, and the \
+             cosine of their gradients in the query."
+        }
+    }
+}
+
+/// The re-export in `report/mod.rs` is all that still needs this.
+pub const KEY: &str = "";

@@ -69,7 +69,7 @@ impl CartPole {
 
     /// Runs on for `steps` steps. It gives `tiles`, which has their rewards and features, with the
     /// frequencies of the tiles and of their pairs as μ and T, and the mean return from each as its value.
-    pub fn survey(
+    pub fn estimate(
         &mut self,
         mut tiles: Task<f64>,
         steps: usize,
@@ -143,7 +143,7 @@ mod tests {
         let rewards = (0..TILES).map(|tile| tile as f64).collect();
         let tiles = Task::new(0.9, DMatrix::identity(TILES, TILES), rewards).unwrap();
         let mut rng = seeded(1, 0);
-        let solved = CartPole::random(&mut rng).survey(tiles, 20_000, &mut rng).unwrap();
+        let solved = CartPole::random(&mut rng).estimate(tiles, 20_000, &mut rng).unwrap();
         let mean = |of: &DMatrix<f64>| solved.query.dot(of);
         assert_relative_eq!(mean(&solved.values), 10.0 * mean(&solved.task.rewards), max_relative = 2e-3);
         assert_relative_eq!(solved.task.transitions.tr_mul(&solved.query), solved.query, epsilon = 1e-3);

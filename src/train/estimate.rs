@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 
 use super::choice::Update;
-use super::predictor::Predictor;
+use super::predictor::{Predictor, in_lanes};
 use super::prompts::general_pass;
 use super::recipe::Recipe;
 use super::setup::Setup;
@@ -14,35 +14,37 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::model::Params;
 use crate::number::Lanes;
-use crate::update::{Neu, Pass, Question};
+use crate::task::{Tasks, Transition};
+use crate::update::{Pass, Question};
 
 /// Computes updates, and keeps its buffers from one to the next.
 pub(super) struct Estimator<'a> {
     setup: &'a Setup,
-    sampling: Sampling,
+    control: &'a Control,
+    route: Route,
 }
 
-enum Sampling {
-    None(Question),
+enum Route {
+    Expected(Question),
+    /// A sliding window in the standard model.
     Sliding(Box<Sliding>),
+    /// A sliding window in any other.
     Windows(Box<Pass<'static, Lanes>>),
     OneContext(Predictor),
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(setup: &'a Setup, control: &Control) -> Self {
-        let (model, &Recipe { depth, loss, ref context, free, .. }) = (setup.model(), &setup.recipe);
-        let sampling = match (setup.recipe.update, setup.recipe.sliding_length()) {
-            (Update::Expected, _) => {
-                Sampling::None(Question::new(vec![depth], loss, context.clone(), free, &control.silent()))
-            }
+    pub fn new(setup: &'a Setup, control: &'a Control) -> Self {
+        let (model, recipe) = (setup.model(), &setup.recipe);
+        let route = match (recipe.update, recipe.sliding_length()) {
+            (Update::Expected, _) => Route::Expected(recipe.question(&control.silent())),
             (Update::Sampled, Some(length)) if model.is_standard() => {
-                Sampling::Sliding(Sliding::new(setup.start.dimension(), length).into())
+                Route::Sliding(Sliding::new(setup.start.dimension(), length, control).into())
             }
-            (Update::Sampled, Some(_)) => Sampling::Windows(general_pass(model, control).into()),
-            (Update::Sampled, None) => Sampling::OneContext(Predictor::new(model, control)),
+            (Update::Sampled, Some(_)) => Route::Windows(general_pass(model, control).into()),
+            (Update::Sampled, None) => Route::OneContext(Predictor::new(model, control)),
         };
-        Self { setup, sampling }
+        Self { setup, control, route }
     }
 
     /// The next update on the walker's task; an expected one is on all given tasks, if there are any.
@@ -51,59 +53,47 @@ impl<'a> Estimator<'a> {
         &mut self,
         params: &Params<f64>,
         walker: &mut Walker,
-        path: &mut Vec<usize>,
+        path: &mut Vec<Transition>,
     ) -> Result<Params<f64>> {
-        let (recipe, wide) = (&self.setup.recipe, || params.map(|entry| Lanes::splat(*entry)));
-        let mut update = match &mut self.sampling {
-            Sampling::None(question) => match &self.setup.tasks {
-                Some(tasks) => question.floats(params, tasks)?.remove(0).update,
-                // This takes the same path whatever θ is, which fixes how a stored run rounds.
-                None => {
-                    Neu::floats(
-                        params,
-                        recipe.depth,
-                        recipe.loss,
-                        &recipe.context,
-                        recipe.free,
-                        &walker.solved.task,
-                    )?
-                    .update
-                }
-            },
-            Sampling::Sliding(sliding) => mean_over_windows(recipe, walker, path, |windows| {
-                sliding.sum(windows, &wide(), recipe.depth)
+        let (recipe, control) = (&self.setup.recipe, self.control);
+        let mut update = match &mut self.route {
+            Route::Expected(question) => {
+                let tasks: &dyn Tasks<f64> = match &self.setup.tasks {
+                    Some(given) => given,
+                    None => &walker.solved.task,
+                };
+                question.floats(params, tasks)?.remove(0).update
+            }
+            Route::Sliding(sliding) => mean_over_windows(recipe, walker, path, control, |windows| {
+                sliding.sum(windows, &in_lanes(params), recipe.depth)
             })?,
-            Sampling::Windows(pass) => mean_over_windows(recipe, walker, path, |windows| {
-                windows.sum_by(pass, &wide(), recipe.depth)
+            Route::Windows(pass) => mean_over_windows(recipe, walker, path, control, |windows| {
+                windows.sum_by(pass, &in_lanes(params), recipe.depth)
             })?,
-            Sampling::OneContext(predictor) => in_one_context(predictor, recipe, params, walker)?,
+            Route::OneContext(predictor) => in_one_context(predictor, recipe, params, walker, control)?,
         };
         update.keep(recipe.free);
         Ok(update)
     }
 }
 
-/// The samples of a batch that share a state share a gradient.
+/// The update of a batch that has one context. Its samples that share a state share a gradient.
 fn in_one_context(
     predictor: &mut Predictor,
     recipe: &Recipe,
     params: &Params<f64>,
     walker: &mut Walker,
+    control: &Control,
 ) -> Result<Params<f64>> {
     let solved = walker.solved.clone();
-    let task = &solved.task;
-    let estimates = predictor.run(params, recipe.depth, &solved, &walker.context(&recipe.context))?;
-    let queries: Vec<usize> = (0..recipe.batch).map(|_| walker.after(None)).collect();
-    let targets = match recipe.horizon() {
-        Some(horizon) => walker.returns(&queries, horizon),
-        None => queries
-            .iter()
-            .map(|&state| task.rewards[state] + task.discount * estimates[walker.after(Some(state))])
-            .collect(),
-    };
-    let mut errors = DMatrix::zeros(task.states(), 1);
+    let context = walker.contexts(&recipe.context, 1, params.model().needs_order())?.remove(0);
+    let outputs = predictor.outputs(params, recipe.depth, &solved, &context)?;
+    let queries: Vec<usize> = (0..recipe.batch).map(|_| walker.start()).collect();
+    let shares = recipe.target().shares(solved.task.discount);
+    let targets = walker.returns(&queries, &shares, |state| outputs[state], control)?;
+    let mut errors = DMatrix::zeros(solved.task.states(), 1);
     for (&state, target) in queries.iter().zip(targets) {
-        errors[state] += (target - estimates[state]) / recipe.batch as f64;
+        errors[state] += (target - outputs[state]) / recipe.batch as f64;
     }
     predictor.gradient(params, recipe.depth, &solved, &errors)
 }

@@ -2,11 +2,11 @@
 //!
 //! `settings.json` is written first and removed last, and says which run the other files belong to.
 //! A seed is finished once its log exists, which is written after its parameters. Every write is
-//! atomic, so a run can be stopped at any moment. Files with other names are never touched.
+//! atomic, so a run can be stopped at any moment. A file that ictd did not write is never touched.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -17,8 +17,8 @@ use super::setup::Setup;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::files::{
-    check_stamp, json_text, read_params, read_text, stamp, stamp_as, write_atomic, write_float_params,
-    write_snapshots,
+    Destination, Writer, check_stamp, json_text, read_params, read_text, save_float_params, save_snapshots,
+    stamp,
 };
 use crate::number::Rational;
 
@@ -28,14 +28,25 @@ const FIGURES: &str = "figures";
 const SNAPSHOTS: &str = "snapshots";
 const REMEDY: &str = "give another ⟦out⟧, or replace it with ⟦overwrite⟧";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-/// The settings that version 1 of `settings.json` does not know. Its readers would ignore them.
-const LATER_SETTINGS: [&str; 5] = ["representable", "activation", "init", "tasks", "held_out_tasks"];
+/// How `measures.csv` begins. It has no other mark of ictd's.
+const MEASURES_HEADING: &[u8] = b"seed,status,tasks,";
 
+/// A run's folder, locked for one command.
 pub struct Folder<'a> {
     path: &'a Path,
     setup: &'a Setup,
+    writer: Writer,
+    /// Whether the folder's run was begun by the first release, whose figures bear no mark.
+    has_unmarked_figures: bool,
     /// Keeps a second process out until this one ends, however it ends.
     _lock: Option<File>,
+}
+
+/// Where the files of one seed go.
+pub struct SeedFiles {
+    params: Destination,
+    snapshots: Destination,
+    log: Destination,
 }
 
 pub(super) fn params_name(seed: u64) -> String {
@@ -82,62 +93,66 @@ impl<'a> Folder<'a> {
     /// That of their entries as training goes. The others are named after their measures.
     pub const ENTRIES: &'static str = "entries";
 
-    /// Starts the run in `path`, or goes on with it. Anything else there is replaced only on request,
-    /// and never one of the `inputs`.
-    pub fn open(
-        path: &'a Path,
-        setup: &'a Setup,
-        overwrite: bool,
-        inputs: Vec<&str>,
-        control: &Control,
-    ) -> Result<Self> {
-        let mut folder = Self { path, setup, _lock: None };
+    /// Locks the folder at `path`, which must hold this run or none, unless it is to be overwritten. Nothing
+    /// in it changes until [`begin`](Self::begin). No file that is one of the `inputs` ever does.
+    pub fn open(path: &'a Path, setup: &'a Setup, overwrite: bool, inputs: Vec<&str>) -> Result<Self> {
         if path.exists() && !path.is_dir() {
             return Err(Error::input(format!("{}: it is a file; give ⟦out⟧ a folder", path.display())));
         }
+        let has_unmarked_figures =
+            read_stamped(&path.join(SETTINGS), "run").is_ok_and(|run| run["ictd"] == "0.1.0");
+        let mut folder = Self { path, setup, writer: Writer::default(), has_unmarked_figures, _lock: None };
         // A folder that is refused gets no lock file, and what it holds may change until it is locked.
         if !overwrite {
             folder.stored_run()?;
         }
         let own: Vec<PathBuf> =
             folder.own_files()?.iter().filter_map(|file| file.canonicalize().ok()).collect();
-        if let Some(input) = inputs
-            .iter()
-            .find(|input| Path::new(input).canonicalize().is_ok_and(|input| own.contains(&input)))
-        {
-            return Err(Error::input(
-                "it is an input of this run and a file of its folder; give another ⟦out⟧",
-            )
-            .at(input));
+        let is_own = |input: &&&str| Path::new(input).canonicalize().is_ok_and(|input| own.contains(&input));
+        if let Some(input) = inputs.iter().find(is_own) {
+            let problem = "it is an input of this run and a file of its folder; give another ⟦out⟧";
+            return Err(Error::input(problem).at(input));
         }
+        folder.writer = Writer::sparing(inputs);
         for part in [LOGS, FIGURES, SNAPSHOTS] {
             fs::create_dir_all(path.join(part)).map_err(failed(path, "create the folder"))?;
         }
         folder._lock = Some(lock(path)?);
+        Ok(folder)
+    }
+
+    /// Starts the run, after removing the files of any other if it is to `overwrite` them, or goes on with it.
+    pub fn begin(&self, overwrite: bool, control: &Control) -> Result<()> {
+        let settings = self.destination(SETTINGS)?;
         if overwrite {
-            for file in folder.own_files()? {
+            for file in self.own_files()? {
                 fs::remove_file(&file).map_err(failed(&file, "remove the file"))?;
             }
         }
-        match folder.stored_run()? {
-            None => folder.write_settings()?,
+        match self.stored_run()? {
+            None => {
+                let body = json!({ "ictd": VERSION, "settings": self.setup.settings, "inputs": self.setup.fingerprint });
+                settings.write(json_text(&stamp("run", body)))?;
+            }
             Some(stored) if stored["ictd"] == VERSION => {}
             Some(stored) => control.warn(format!(
                 "{} was begun by ictd {}, and this is {VERSION}. Its finished seeds are kept; seeds that are added \
                  may differ from what that version would give",
-                path.display(),
+                self.path.display(),
                 stored["ictd"].as_str().unwrap_or("of an unknown version").escape_debug(),
             )),
         }
-        Ok(folder)
+        Ok(())
     }
 
-    fn write_settings(&self) -> Result<()> {
-        let Setup { settings, fingerprint, .. } = self.setup;
-        let is_later = |key: &&str| settings.get(*key).is_some_and(is_set);
-        let version = if LATER_SETTINGS.iter().any(is_later) { 2 } else { 1 };
-        let body = json!({ "ictd": VERSION, "settings": settings, "inputs": fingerprint });
-        self.write(SETTINGS, json_text(&stamp_as("run", version, body)).as_bytes())
+    /// The file with this `name` in the folder, unless another program's file is there.
+    pub fn destination(&self, name: impl AsRef<Path>) -> Result<Destination> {
+        let path = self.path.join(&name);
+        let is_own = match name.as_ref() {
+            name if name == Path::new(Self::MEASURES) => begins_with(&path, MEASURES_HEADING),
+            name => self.has_unmarked_figures && name.extension().is_some_and(|ending| ending == "svg"),
+        };
+        if is_own { self.writer.recorded(path) } else { self.writer.derived(path) }
     }
 
     /// The content of `settings.json`. `None` if the folder holds nothing that a run would write, and an
@@ -153,8 +168,8 @@ impl<'a> Folder<'a> {
             };
             return self.own_files()?.first().map(in_the_way).map_or(Ok(None), Err);
         }
-        let stored =
-            read_stamped(&settings, "run").map_err(|error| advised(&error, &format!("or {REMEDY}")))?;
+        let stored = read_stamped(&settings, "run")
+            .map_err(|error| advised(&error, "move it, or give another ⟦out⟧"))?;
         let (old, new) = (&stored["settings"], Value::from(self.setup.settings.clone()));
         let keys = [&new, old].into_iter().filter_map(Value::as_object).flat_map(|settings| settings.keys());
         let differing = keys
@@ -168,21 +183,21 @@ impl<'a> Folder<'a> {
         Err(Error::input(format!("{place}: it holds another run, {difference}; {REMEDY}")))
     }
 
-    /// The files here that a run writes, in an order that is safe to remove them in.
+    /// The files here that have a name of a run's and that ictd wrote, in an order that is safe to remove them in.
     fn own_files(&self) -> Result<Vec<PathBuf>> {
-        let mut files =
-            Vec::from([Self::SUMMARY, Self::MEASURES, Self::PAGE].map(|name| self.path.join(name)));
-        files.extend(self.figure_files());
+        let mut names = Vec::from([Self::SUMMARY, Self::MEASURES, Self::PAGE].map(PathBuf::from));
+        names.extend(
+            Self::figure_names().flat_map(|name| ["svg", "csv"].map(|ending| Self::figure(name, ending))),
+        );
         for (folder, extension) in [(LOGS, "json"), (SNAPSHOTS, "npz"), ("", "json")] {
-            let folder = self.path.join(folder);
-            let seeds = seeds_in(&folder, extension)?;
-            files.extend(
-                seeds.into_iter().map(|seed| folder.join(params_name(seed)).with_extension(extension)),
+            let seeds = seeds_in(&self.path.join(folder), extension)?.into_iter();
+            names.extend(
+                seeds.map(|seed| Path::new(folder).join(params_name(seed)).with_extension(extension)),
             );
         }
-        files.push(self.path.join(SETTINGS));
-        files.retain(|file| file.symlink_metadata().is_ok());
-        Ok(files)
+        names.push(SETTINGS.into());
+        names.retain(|name| self.path.join(name).exists() && self.destination(name).is_ok());
+        Ok(names.iter().map(|name| self.path.join(name)).collect())
     }
 
     /// Every name that a figure can have.
@@ -191,34 +206,42 @@ impl<'a> Folder<'a> {
         scores.map(|measure| measure.key).chain([Self::HEAT_MAP, Self::ENTRIES])
     }
 
-    pub fn figure_path(&self, name: &str) -> PathBuf {
-        self.path.join(FIGURES).join(name).with_extension("svg")
+    /// The name of a figure's file within the folder.
+    pub fn figure(name: &str, ending: &str) -> PathBuf {
+        Path::new(FIGURES).join(name).with_extension(ending)
     }
 
-    fn figure_files(&self) -> impl Iterator<Item = PathBuf> {
-        Self::figure_names()
-            .flat_map(|name| ["svg", "csv"].map(|ending| self.figure_path(name).with_extension(ending)))
+    pub fn writer(&self) -> &Writer {
+        &self.writer
     }
 
     /// Whether the figures have had their data beside them, which must then keep up with them.
     pub fn has_figure_data(&self) -> bool {
-        self.figure_path("msve").with_extension("csv").exists()
+        let name = Self::figure("msve", "csv");
+        self.path.join(&name).exists() && self.destination(name).is_ok()
     }
 
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        write_atomic(&self.path.join(name), bytes)
+    /// Where the files of each of the `seeds` go.
+    pub fn seed_files(&self, seeds: &[u64]) -> Result<BTreeMap<u64, SeedFiles>> {
+        let files = |&seed: &u64| {
+            let name = params_name(seed);
+            let snapshots = self.destination(Path::new(SNAPSHOTS).join(&name).with_extension("npz"))?;
+            let (params, log) = (self.destination(&name)?, self.destination(Path::new(LOGS).join(&name))?);
+            Ok((seed, SeedFiles { params, snapshots, log }))
+        };
+        seeds.iter().map(files).collect()
     }
 
-    /// Saves a finished seed, whose snapshots move to the folder.
-    pub fn save(&self, seed: &mut Seed) -> Result<()> {
-        let name = params_name(seed.log.seed);
-        let tasks = seed.log.checkpoints.iter().map(|checkpoint| checkpoint.tasks);
+    /// Saves a finished seed in its `files`. Its snapshots move there.
+    pub fn save(&self, files: &SeedFiles, seed: &mut Seed) -> Result<()> {
+        let (tasks, trained) =
+            (seed.log.checkpoints.iter().map(|checkpoint| checkpoint.tasks), self.setup.trained());
         let snapshots: Vec<_> = tasks.zip(std::mem::take(&mut seed.snapshots)).collect();
         if !snapshots.is_empty() {
-            write_snapshots(&self.path.join(SNAPSHOTS).join(&name).with_extension("npz"), &snapshots)?;
+            save_snapshots(&files.snapshots, &snapshots, &trained)?;
         }
-        write_float_params(self.path.join(&name), &seed.params)?;
-        self.write(&format!("{LOGS}/{name}"), json_text(&stamp("log", json!(seed.log))).as_bytes())
+        save_float_params(&files.params, &seed.params, &trained)?;
+        files.log.write(json_text(&stamp("log", json!(seed.log))))
     }
 
     /// The seeds that are finished.
@@ -257,6 +280,13 @@ impl<'a> Folder<'a> {
         }
         Ok(Seed { log, params, snapshots: Vec::new() })
     }
+}
+
+fn begins_with(path: &Path, start: &[u8]) -> bool {
+    let mut found = vec![0; start.len()];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut found)).is_ok()
+        && found == start
 }
 
 fn advised(error: &Error, advice: &str) -> Error {

@@ -1,25 +1,33 @@
-//! Fixed tasks and contexts, on which parameters are compared with batch TD.
+//! Fixed tasks and contexts, on which models are measured and compared with batch TD.
 
 use std::sync::Arc;
 
 use nalgebra::DMatrix;
-use num_traits::Zero;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::draws::{Given, HELD_OUT_SEED};
+use super::draws::{GivenTasks, HELD_OUT_SEED};
 use super::measures::Checkpoint;
-use super::predictor::{General, columns};
+use super::predictor::Predictor;
 use super::recipe::Recipe;
-use super::structure::cosine;
+use super::redundancy::Redundancy;
+use super::similarity::{Predict, Reference, Response, Shown, Similarity, mean_square};
+use super::structure::{Structure, nearest_member};
 use super::walker::Walker;
 use crate::control::Control;
-use crate::error::Result;
-use crate::limits;
-use crate::model::{BatchTd, Free, Params};
-use crate::number::{Lanes, Ring, product, transposed};
-use crate::task::{Context, Solved, seeded};
-use crate::update::{Bundle, Job, Network, Target, alike};
+use crate::error::{Error, ErrorKind, Result};
+use crate::meter::Stage;
+use crate::model::{BatchTd, Params};
+use crate::number::product;
+use crate::task::{Columns, Outcome, Solved, seeded};
+use crate::update::Evaluation;
+
+/// The contexts that one thread takes at a time. Sums go in this fixed order, whatever the threads.
+const CHUNK: usize = 64;
+/// About this many outputs are kept for a figure.
+const DRAWN_OUTPUTS: usize = 500;
+/// A model that is not a θ is handed prompts of about this many numbers at a time.
+const SHOWN_NUMBERS: usize = 1 << 20;
 
 /// What the measures are judged against.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -33,186 +41,198 @@ pub struct Baselines {
     pub batch_td_msve: f64,
 }
 
+/// How the contexts of each task are made.
+#[derive(Clone, Copy, Debug)]
+pub struct Draws {
+    /// The trajectories to draw under `trajectory:N`.
+    pub count: usize,
+    /// Whether the columns must keep their order, so that equal ones cannot be merged.
+    pub in_order: bool,
+}
+
 pub struct HeldOut {
     pub baselines: Baselines,
-    depth: usize,
-    free: Free,
-    cases: Vec<Case>,
-    /// The same cases for the standard model, with the weights that batch TD finds for each.
-    bundles: Vec<(Bundle<Lanes>, Vec<DMatrix<f64>>)>,
+    recipe: Recipe,
+    redundancy: Option<Redundancy>,
+    tasks: Vec<(Arc<Solved<f64>>, Vec<Outcome<f64>>)>,
+    /// The weights that batch TD finds with its best step, in the order of [`cases`].
+    batch_td: Vec<DMatrix<f64>>,
 }
 
-/// One task in one context, which under `trajectory:N` is a sampled one.
-struct Case {
-    solved: Arc<Solved<f64>>,
-    target: Arc<Target<f64>>,
-    /// The same target in terms of the outputs, for a model that is not linear in the features.
-    of_outputs: Arc<Target<f64>>,
-    context: Context,
-    learner: BatchTd<f64>,
+/// One context of one task, with its share of the mixture.
+struct Case<'a> {
+    solved: &'a Solved<f64>,
+    context: &'a Outcome<f64>,
+    share: f64,
 }
 
-/// Weighted sums over cases.
-struct Sums {
-    update: Params<f64>,
-    msve: f64,
-    value_difference: f64,
-    weight_cosine: f64,
-    sensitivity: f64,
+fn cases(tasks: &[(Arc<Solved<f64>>, Vec<Outcome<f64>>)]) -> Vec<Case<'_>> {
+    let total: f64 = tasks.iter().map(|(solved, _)| solved.task.weight).sum();
+    let cases = tasks.iter().flat_map(|(solved, contexts)| {
+        let share = solved.task.weight / total;
+        contexts.iter().map(move |context| Case { solved, context, share: share * context.probability })
+    });
+    cases.collect()
 }
 
-/// Σ μ(s)·(a(s) − b(s))².
-pub(super) fn mean_square(solved: &Solved<f64>, a: &DMatrix<f64>, b: &DMatrix<f64>) -> f64 {
-    (a - b).iter().zip(&solved.query).map(|(error, share)| share * error * error).sum()
-}
-
-/// The step with the least `error`: the best power of 2 from 2⁻²⁰ to 2⁶, then finer and finer
-/// searches around it, to one part in a thousand.
-pub(super) fn fitted_step(error: impl Fn(f64) -> f64) -> f64 {
-    let scored = |step: f64| (step, error(step));
-    // A step whose error overflows to NaN is never the better one.
-    let better = |best: (f64, f64), other: (f64, f64)| if other.1 < best.1 { other } else { best };
-    let mut best = (-20..=6).map(|exponent| scored(2f64.powi(exponent))).fold(scored(0.0), better);
-    let mut ratio = 2f64;
-    while ratio > 1.001 {
-        ratio = ratio.sqrt();
-        best = [best.0 / ratio, best.0 * ratio].map(scored).into_iter().fold(best, better);
+impl Case<'_> {
+    /// The weights of batch TD after `depth` iterations, with each of the `steps`.
+    fn batch_td(&self, steps: &[f64], depth: usize, control: &Control) -> Result<Vec<DMatrix<f64>>> {
+        let learner = BatchTd::new(&self.solved.columns(self.context)?);
+        steps.iter().map(|step| control.check().map(|()| learner.weights(step, depth))).collect()
     }
-    best.0
 }
 
-/// The w for which Φw is nearest to the `estimates` under μ. A tiny ridge picks the shortest such w.
-fn fitted_weights(solved: &Solved<f64>, estimates: &DMatrix<f64>) -> DMatrix<f64> {
-    let features = &solved.task.features;
-    let weighted = features.map_with_location(|state, _, feature| feature * solved.query[state]);
-    let (gram, moments) =
-        (product(transposed(&weighted), features), product(transposed(&weighted), estimates));
-    let ridge = DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), 1e-11 * gram.trace());
-    (gram + ridge).cholesky().map_or_else(|| moments.clone(), |factors| factors.solve(&moments))
+/// The MSVE of batch TD with each of the `steps`.
+fn batch_td_errors(cases: &[Case<'_>], steps: &[f64], depth: usize, control: &Control) -> Result<Vec<f64>> {
+    let stage = Stage::new(control, "contexts of batch TD", cases.len());
+    let of_chunk = |chunk: &[Case<'_>]| {
+        let mut sums = vec![0.0; steps.len()];
+        for case in chunk {
+            for (sum, weights) in sums.iter_mut().zip(case.batch_td(steps, depth, control)?) {
+                let estimates = product(&case.solved.task.features, &weights);
+                *sum += case.share * mean_square(case.solved, &estimates, &case.solved.values);
+            }
+            stage.advance(1)?;
+        }
+        Ok(sums)
+    };
+    let chunks: Vec<Vec<f64>> = cases.par_chunks(CHUNK).map(of_chunk).collect::<Result<_>>()?;
+    Ok((0..steps.len()).map(|index| chunks.iter().map(|sums| sums[index]).sum()).collect())
+}
+
+/// The baselines, given the `errors` of any steps. The best step is the best power of 2 from 2⁻²⁰ to 2⁶,
+/// refined by finer and finer searches around it to one part in a thousand.
+pub(super) fn fitted_baselines(errors: impl Fn(&[f64]) -> Result<Vec<f64>>) -> Result<Baselines> {
+    let zero_msve = errors(&[0.0])?[0];
+    let mut best = Baselines { zero_msve, batch_td_step: 0.0, batch_td_msve: zero_msve };
+    let (mut steps, mut ratio) = (Vec::from_iter((-20..=6).map(|exponent| 2f64.powi(exponent))), 2f64);
+    loop {
+        for (&step, error) in steps.iter().zip(errors(&steps)?) {
+            // A step whose error overflows to NaN is never the better one.
+            if error < best.batch_td_msve {
+                (best.batch_td_step, best.batch_td_msve) = (step, error);
+            }
+        }
+        if ratio <= 1.001 {
+            return Ok(best);
+        }
+        ratio = ratio.sqrt();
+        steps = vec![best.batch_td_step / ratio, best.batch_td_step * ratio];
+    }
+}
+
+/// `None` in place of an overflow.
+pub(super) fn unless_overflow<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::Overflow => Ok(None),
+        result => result.map(Some),
+    }
 }
 
 impl HeldOut {
-    /// On the `given` tasks, or else on `recipe.held_out` random ones. Under `trajectory:N`, each
-    /// task has `contexts` contexts.
-    pub fn new(recipe: &Recipe, given: Option<&Given>, contexts: usize, control: &Control) -> Result<Self> {
-        let Recipe { depth, loss, free, .. } = *recipe;
-        let contexts = if matches!(recipe.context, Context::Trajectory(_)) { contexts } else { 1 };
-        let cases_of = |index: usize| -> Result<Vec<Case>> {
-            control.check()?;
+    /// On the `given` tasks, or else on `recipe.held_out` random ones. The `redundancy` is one that they have.
+    pub fn new(
+        recipe: &Recipe,
+        given: Option<&GivenTasks>,
+        draws: Draws,
+        redundancy: Option<Redundancy>,
+        control: &Control,
+    ) -> Result<Self> {
+        let count = given.map_or(recipe.held_out, |given| given.solved.len());
+        let stage = Stage::new(control, "tasks of the measures", count);
+        let task = |index: usize| {
             let mut walker = match given {
                 Some(given) => Walker::new(given.solved[index].clone(), seeded(HELD_OUT_SEED, 1 + index)),
-                None => recipe.walker(HELD_OUT_SEED, index),
-            }?;
-            let target = Arc::new(loss.target(&walker.solved, control)?);
-            let of_outputs = Arc::new(loss.target(&walker.solved.tabular(), control)?);
-            let case = |_| {
-                let context = walker.context(&recipe.context);
-                let learner = BatchTd::new(&columns(&walker.solved, &context)?);
-                Ok(Case {
-                    solved: walker.solved.clone(),
-                    target: target.clone(),
-                    of_outputs: of_outputs.clone(),
-                    context,
-                    learner,
-                })
+                None => recipe.walker(HELD_OUT_SEED, index)?,
             };
-            (0..contexts).map(case).collect()
+            let contexts = walker.contexts(&recipe.context, draws.count, draws.in_order)?;
+            stage.advance(1).map(|()| (walker.solved, contexts))
         };
-        let count = given.map_or(recipe.held_out, |given| given.solved.len());
-        let cases: Vec<_> = (0..count).into_par_iter().map(cases_of).collect();
-        let cases: Vec<Case> = cases.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-
-        let total = total_weight(&cases);
-        let msve = |step: f64| {
-            let error = |Case { solved, learner, .. }: &Case| {
-                let estimates = product(&solved.task.features, &learner.weights(&step, depth));
-                solved.task.weight * mean_square(solved, &estimates, &solved.values)
-            };
-            let errors = cases.par_iter().filter(|_| control.check().is_ok()).map(error);
-            errors.collect::<Vec<f64>>().iter().sum::<f64>() / total
-        };
-        let step = fitted_step(msve);
-        let baselines = Baselines { zero_msve: msve(0.0), batch_td_step: step, batch_td_msve: msve(step) };
-        control.check()?;
-
-        let mut jobs = Vec::new();
-        for Case { solved, target, context, .. } in &cases {
-            jobs.push(Job { solved, target, context: columns(solved, context)?, weight: solved.task.weight });
-        }
-        let reference = |job: &Job<'_, f64>| BatchTd::new(&job.context).weights(&step, depth);
-        let bundles = alike(&mut jobs, Lanes::WIDTH)
-            .map(|jobs| (Bundle::new(&(), jobs), jobs.iter().map(reference).collect()))
-            .collect();
-        Ok(Self { baselines, depth, free, cases, bundles })
+        let tasks: Vec<_> = (0..count).into_par_iter().map(task).collect::<Result<_>>()?;
+        let cases = cases(&tasks);
+        let baselines = fitted_baselines(|steps| batch_td_errors(&cases, steps, recipe.depth, control))?;
+        let best =
+            |case: &Case<'_>| Ok(case.batch_td(&[baselines.batch_td_step], recipe.depth, control)?.remove(0));
+        let batch_td = cases.par_iter().map(best).collect::<Result<_>>()?;
+        Ok(Self { baselines, recipe: recipe.clone(), redundancy, tasks, batch_td })
     }
 
-    /// The measures of `params` after `tasks` tasks. One that overflows is missing.
+    /// All the measures of `params` after `tasks` tasks. One that overflows is missing.
     pub fn measure(&self, tasks: usize, params: &Params<f64>, control: &Control) -> Result<Checkpoint> {
-        let wide = params.map(|entry| Lanes::splat(*entry));
-        let mut sums = match params.model().is_standard() {
-            true => self.standard_sums(&wide, control),
-            false => self.general_sums(&wide, control),
-        }?;
-        sums.update.keep(self.free);
-        let total = total_weight(&self.cases);
-        let mean = |sum: f64| Some(sum / total).filter(|mean| mean.is_finite());
-        Ok(Checkpoint {
-            neu: mean(sums.update.entries().map(|entry| entry.abs()).sum()),
-            msve: mean(sums.msve),
-            value_difference: mean(sums.value_difference),
-            weight_cosine: mean(sums.weight_cosine),
-            sensitivity_similarity: mean(sums.sensitivity),
-            ..Checkpoint::of_matrices(tasks, params)
-        })
+        let neu = self.evaluate(params, control)?.map(|evaluation| evaluation.neu);
+        let measures = self.of_matrices(tasks, params, control)?;
+        Ok(Checkpoint { neu, ..measures.with(&self.similarity(params, control)?) })
     }
 
-    /// TF(s) = φ(s)·w, so w is both the implicit weights and the gradient in every query.
-    fn standard_sums(&self, params: &Params<Lanes>, control: &Control) -> Result<Sums> {
-        let mut network = Network::new(limits::EXACT_BITS);
-        let mut sums = (Lanes::zero(), params.map(|_| Lanes::zero()));
-        let (mut difference, mut similarity) = (Lanes::zero(), 0.0);
-        for (bundle, references) in &self.bundles {
-            control.check()?;
-            network.run(params, &bundle.context, self.depth)?;
-            let mut weights = bundle.add_to(&mut sums, &mut network, params, self.depth);
-            for (lane, reference) in references.iter().enumerate() {
-                similarity += bundle.weight.0[lane] * cosine(&weights.map(|entry| entry.0[lane]), reference);
-                weights.zip_apply(reference, |entry, reference| entry.0[lane] -= reference);
-            }
-            difference.add_times(&bundle.mean_square(&bundle.estimates(&weights)), &bundle.weight);
+    /// The measures of the matrices of `params`, and the MSVE of the member of the ICTD set nearest to them.
+    pub(super) fn of_matrices(
+        &self,
+        tasks: usize,
+        params: &Params<f64>,
+        control: &Control,
+    ) -> Result<Checkpoint> {
+        let (redundancy, mut nearest_msve) = (self.redundancy.as_ref(), None);
+        if Structure::applies_to(params.model()) {
+            let nearest = nearest_member(&Redundancy::removed(redundancy, params));
+            nearest_msve = self.evaluate(&nearest, control)?.map(|evaluation| evaluation.msve);
         }
-        Ok(Sums {
-            update: sums.1.map(Lanes::total),
-            msve: sums.0.total(),
-            value_difference: difference.total(),
-            weight_cosine: similarity,
-            sensitivity: similarity,
-        })
+        Ok(Checkpoint { nearest_msve, ..Checkpoint::of_matrices(tasks, params, redundancy) })
     }
 
-    fn general_sums(&self, params: &Params<Lanes>, control: &Control) -> Result<Sums> {
-        let (mut general, update) = (General::new(params.model(), control), params.map(|_| 0.0));
-        let mut sums =
-            Sums { update, msve: 0.0, value_difference: 0.0, weight_cosine: 0.0, sensitivity: 0.0 };
-        for Case { solved, of_outputs, context, learner, .. } in &self.cases {
-            let (task, weight) = (&solved.task, solved.task.weight);
-            let reference = learner.weights(&self.baselines.batch_td_step, self.depth);
-            let estimates = general.run(params, self.depth, solved, context)?;
-            sums.msve += weight * mean_square(solved, &estimates, &solved.values);
-            sums.value_difference +=
-                weight * mean_square(solved, &estimates, &product(&task.features, &reference));
-            sums.weight_cosine += weight * cosine(&fitted_weights(solved, &estimates), &reference);
-            let errors = (of_outputs.at(&estimates) - estimates).component_mul(&solved.query);
-            sums.update.add_scaled(&general.gradients(params, self.depth, errors.as_slice())?.0, &weight);
-            let slopes = general.gradients(params, self.depth, &vec![1.0; task.states()])?.1;
-            for (state, share) in solved.query.iter().enumerate() {
-                sums.sensitivity += weight * share * cosine(&slopes.columns(state, 1).into(), &reference);
+    /// Δ, J and the MSVE of `params` on these contexts, unless they overflow.
+    pub(super) fn evaluate(
+        &self,
+        params: &Params<f64>,
+        control: &Control,
+    ) -> Result<Option<Evaluation<f64>>> {
+        let tasks: Vec<_> = self.tasks.iter().map(|(solved, contexts)| (&**solved, &contexts[..])).collect();
+        Ok(unless_overflow(self.recipe.question(control).floats_on(params, &tasks))?
+            .and_then(|mut all| all.pop()))
+    }
+
+    /// How near the outputs of `params` are to those of batch TD.
+    pub(super) fn similarity(&self, params: &Params<f64>, control: &Control) -> Result<Similarity> {
+        let cases = cases(&self.tasks);
+        let stage = Stage::new(control, "contexts", cases.len());
+        let of_chunk = |(number, chunk): (usize, &[Case<'_>])| {
+            let (mut predictor, mut sums) = (Predictor::new(params.model(), control), Similarity::default());
+            for (index, case) in (number * CHUNK..).zip(chunk) {
+                let response = predictor.response(params, self.recipe.depth, case.solved, case.context)?;
+                sums.add(&self.reference(index, case), response)?;
+                stage.advance(1)?;
             }
+            Ok(sums)
+        };
+        let chunks: Vec<_> = cases.par_chunks(CHUNK).enumerate().map(of_chunk).collect::<Result<_>>()?;
+        Ok(chunks.into_iter().fold(Similarity::default(), Similarity::merged))
+    }
+
+    /// [`similarity`](Self::similarity) for a model that is not a θ. It is called on this thread alone.
+    pub(super) fn similarity_of(&self, predict: &mut Predict<'_>, control: &Control) -> Result<Similarity> {
+        let (cases, recipe) = (cases(&self.tasks), &self.recipe);
+        let of_one = recipe.states * Columns::<f64>::size(recipe.dimension()) * (recipe.columns(true) + 1);
+        let together = (SHOWN_NUMBERS / of_one).max(1);
+        let (stage, mut sums) = (Stage::new(control, "contexts", cases.len()), Similarity::default());
+        for (number, chunk) in cases.chunks(together).enumerate() {
+            let shown = chunk.iter().map(|Case { solved, context, .. }| {
+                Ok(Shown { context: solved.batch(context)?, queries: &solved.task.features })
+            });
+            let predictions = predict(&shown.collect::<Result<Vec<_>>>()?)?;
+            if predictions.len() != chunk.len() {
+                return Err(Error::input("the model must give one prediction for each context"));
+            }
+            for ((index, case), prediction) in (number * together..).zip(chunk).zip(predictions) {
+                sums.add(&self.reference(index, case), Response::Other(prediction))?;
+            }
+            stage.advance(chunk.len())?;
         }
         Ok(sums)
     }
-}
 
-fn total_weight(cases: &[Case]) -> f64 {
-    cases.iter().map(|case| case.solved.task.weight).sum()
+    fn reference<'a>(&'a self, index: usize, case: &Case<'a>) -> Reference<'a> {
+        let spacing = (self.batch_td.len() * self.recipe.states).div_ceil(DRAWN_OUTPUTS);
+        let (weights, is_drawn) = (&self.batch_td[index], index.is_multiple_of(spacing));
+        Reference { solved: case.solved, share: case.share, weights, is_drawn }
+    }
 }

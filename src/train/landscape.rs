@@ -3,9 +3,12 @@
 use rayon::prelude::*;
 
 use super::draws::normal_params;
-use super::size::{check_work, pass};
+use super::held_out::unless_overflow;
+use super::size::pass_work;
 use crate::control::Control;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::meter::Meter;
 use crate::model::{Free, Layer, Params, Theta};
 use crate::number::Rational;
 use crate::task::{Context, Tasks};
@@ -35,22 +38,18 @@ pub struct Landscape<'a> {
     pub loss: Loss,
     pub context: &'a Context,
     pub free: Free,
-    pub control: Control,
+    pub control: &'a Control,
 }
 
 impl Landscape<'_> {
     /// The heights at θ^TD + Σ position·(end − θ^TD), for each list of positions in `points`.
-    pub fn heights(
-        &self,
-        ends: &[Towards],
-        points: &[Vec<f64>],
-        progress: &(dyn Fn() + Sync),
-    ) -> Result<Vec<Height>> {
-        let first = self.tasks.task(0)?.solve()?;
+    pub fn heights(&self, ends: &[Towards], points: &[Vec<f64>]) -> Result<Vec<Height>> {
+        let first = self.tasks.task(0)?.solve_watched(&|_, _| self.control.check())?;
         let (dimension, contexts) = (first.task.dimension(), first.outcomes(self.context)?.len());
-        let passes = points.len() as f64 * self.tasks.count() as f64 * contexts as f64;
         let td = Params::<f64>::td(dimension)?;
-        check_work(passes * pass(&td, self.depth, 0, 0), "use fewer ⟦points⟧, tasks or layers")?;
+        let pass = pass_work(&td, self.depth, first.task.most_columns(self.context), first.task.states());
+        let meter = Meter::new(limits::float_work("use fewer ⟦points⟧, tasks or layers"), self.control);
+        let stage = meter.stage("points", points.len(), pass * contexts * self.tasks.count())?;
         td.check_fit(dimension, self.depth)?;
         let directions: Vec<Params<f64>> =
             ends.iter().map(|end| self.direction(&td, end)).collect::<Result<_>>()?;
@@ -59,8 +58,13 @@ impl Landscape<'_> {
             true => Params::per_layer(vec![td.layer(0).clone(); self.depth])?,
             false => td,
         };
-        let question =
-            Question::new(vec![self.depth], self.loss, self.context.clone(), self.free, &self.control);
+        let question = Question::new(
+            vec![self.depth],
+            self.loss,
+            self.context.clone(),
+            self.free,
+            &self.control.silent(),
+        );
         let height = |positions: &Vec<f64>| {
             let mut params = origin.clone();
             for (direction, &position) in directions.iter().zip(positions) {
@@ -69,12 +73,9 @@ impl Landscape<'_> {
                     layer.q += &direction.layer(index).q * position;
                 }
             }
-            let evaluation = question.floats(&params, self.tasks);
-            progress();
-            match evaluation {
-                Err(error) if error.kind() == ErrorKind::Overflow => Ok(Height { neu: None, msve: None }),
-                evaluation => evaluation.map(|at| Height { neu: Some(at[0].neu), msve: Some(at[0].msve) }),
-            }
+            let at = unless_overflow(question.floats(&params, self.tasks))?;
+            stage.advance(1)?;
+            Ok(Height { neu: at.as_ref().map(|at| at[0].neu), msve: at.as_ref().map(|at| at[0].msve) })
         };
         // The first error is the same at any thread count, as all points share the tasks.
         points.par_iter().map(height).collect()
@@ -89,7 +90,8 @@ impl Landscape<'_> {
                         theta.model()
                     )));
                 }
-                let end = theta.fitted(td.dimension(), self.depth)?.map(Rational::to_f64);
+                let end =
+                    theta.fitted_as(td.dimension(), self.depth, &Rational::to_f64, &Rational::to_f64)?;
                 let td = td.layer(0);
                 Ok(end.map_layers(|end| Layer { p: &end.p - &td.p, q: &end.q - &td.q }))
             }

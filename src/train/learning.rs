@@ -1,20 +1,20 @@
 //! In-context learning itself: the value error against the length of the context.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nalgebra::DMatrix;
 use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::held_out::mean_square;
 use super::predictor::Predictor;
-use super::size::{check_work, pass};
-use super::walker::Walker;
+use super::similarity::mean_square;
+use super::size::pass_work;
+use super::walker::{Walker, along};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::meter::Meter;
 use crate::model::{Params, Theta};
 use crate::number::Rational;
 use crate::task::{Context, Task, Tasks, seeded};
@@ -49,15 +49,16 @@ pub fn learning_curve(
     limits::at_most(errors, limits::HELD_NUMBERS, "errors to hold", "use fewer tasks")?;
     let longest = lengths.iter().copied().max().unwrap_or(0);
     let columns = if params.model().needs_order() { longest } else { longest.min(first.states().pow(2)) };
-    check_work(errors as f64 * pass(&params, depth, columns, first.states()), "use fewer tasks or layers")?;
-
-    let done = AtomicUsize::new(0);
+    let each = pass_work(&params, depth, columns, first.states()) * lengths.len();
+    let stage =
+        Meter::new(limits::float_work("use fewer tasks or layers"), control).stage("tasks", count, each)?;
     let errors = |index: usize| {
         control.check()?;
-        control.report("tasks", done.fetch_add(1, Ordering::Relaxed), count);
         let task = tasks.task(index)?;
         params.check_fit(task.dimension(), depth)?;
-        Ok((task.weight, task_errors(&params, depth, task, lengths, seed, index, control)?))
+        let (weight, errors) =
+            (task.weight, task_errors(&params, depth, task, lengths, seed, index, control)?);
+        stage.advance(1).map(|()| (weight, errors))
     };
     let results: Vec<Result<_>> = (0..count).into_par_iter().map(errors).collect();
     let located =
@@ -100,13 +101,14 @@ fn task_errors(
     let weights = DMatrix::from_fn(task.dimension(), 1, |_, _| rng.random_range(-1.0..1.0));
     let solved = Arc::new(task.represented_by(&weights).solve()?);
     let mut path = Vec::new();
-    Walker::new(solved.clone(), rng)?
-        .extend(&mut path, lengths.iter().max().map_or(0, |longest| longest + 1));
+    Walker::new(solved.clone(), rng).extend(&mut path, lengths.iter().copied().max().unwrap_or(0));
 
     let mut predictor = Predictor::new(params.model(), control);
     let mut errors = vec![mean_square(&solved, &DMatrix::zeros(solved.task.states(), 1), &solved.values)];
     for &length in lengths {
-        let estimates = predictor.run(params, depth, &solved, &Context::Path(path[..=length].to_vec()))?;
+        control.check()?;
+        let context = along(&solved, &path[..length], 1.0, params.model().needs_order());
+        let estimates = predictor.outputs(params, depth, &solved, &context)?;
         let error = mean_square(&solved, &estimates, &solved.values);
         errors.push(if error.is_nan() { f64::INFINITY } else { error });
     }

@@ -1,4 +1,4 @@
-//! Pretraining by multi-task TD or Monte Carlo, and the measures of what it learns. All in `f64`.
+//! Pretraining on a stream of tasks, and the measures of what it learns. All in `f64`.
 
 mod cartpole;
 mod choice;
@@ -15,24 +15,25 @@ mod predictor;
 mod prompts;
 mod recipe;
 mod redundancy;
+mod returns;
 mod run;
 mod seed;
 mod settings;
 mod setup;
+mod similarity;
 mod size;
 mod sliding;
 mod structure;
 #[cfg(test)]
 mod tests;
-mod turns;
 mod walker;
 mod windows;
 
 pub(crate) use cartpole::TILES;
 pub use choice::{Chain, Features, Method, Preset, Update, Window};
 pub use comparison::Score;
-pub(crate) use comparison::Scorer;
-pub(crate) use draws::{Given, SURVEY};
+pub(crate) use comparison::{Scored, Scorer};
+pub(crate) use draws::{ESTIMATION_STEPS, GivenTasks};
 pub(crate) use folder::Folder;
 pub use held_out::Baselines;
 pub(crate) use held_out::HeldOut;
@@ -40,13 +41,14 @@ pub(crate) use landscape::{Height, Landscape, Towards};
 pub use learning::LearningPoint;
 pub(crate) use learning::{fitted_floats, learning_curve};
 pub use measures::Checkpoint;
-pub(crate) use measures::{Kind, MEASURES, Measure};
+pub(crate) use measures::{Kind, MEASURES, Measure, shown};
 pub use recipe::Recipe;
 pub(crate) use redundancy::Redundancy;
 pub use run::Run;
 pub(crate) use seed::Trainer;
 pub use seed::{Log, Seed, Status};
-pub(crate) use setup::{Inputs, Setup};
+pub(crate) use setup::{Inputs, Setup, Truncation};
+pub(crate) use similarity::OutputPoint;
+pub use similarity::{Predict, Prediction, Shown};
 pub use structure::{Fit, LayerStructure};
 pub(crate) use structure::{Structure, nearest_member, unit_params};
-pub(crate) use turns::train_seeds;

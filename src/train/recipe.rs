@@ -2,34 +2,16 @@
 //!
 //! The names here are those of `settings.json` and, with hyphens, of the flags.
 
-use std::fmt::Display;
-use std::str::FromStr;
-
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::cartpole::TILES;
 use super::choice::{Chain, Features, Method, Preset, Update, Window};
+use super::returns::Return;
+use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::model::{Activation, Free, Model};
 use crate::task::Context;
-use crate::update::Loss;
-
-/// By default a Monte Carlo return stops once the discount has fallen to this.
-const TAIL: f64 = 1e-3;
-
-fn typed<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(value)
-}
-
-fn parsed<'de, D: Deserializer<'de>, V: FromStr<Err = Error>>(text: D) -> Result<V, D::Error> {
-    String::deserialize(text)?.parse().map_err(serde::de::Error::custom)
-}
-
-fn parsed_or_none<'de, D: Deserializer<'de>>(text: D) -> Result<Option<Activation>, D::Error> {
-    Option::<String>::deserialize(text)?
-        .map(|text| text.parse().map_err(serde::de::Error::custom))
-        .transpose()
-}
+use crate::update::{Loss, Question};
 
 /// The settings of a run. Start from a [`Preset::recipe`], or from [`from_settings`](Self::from_settings).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,14 +36,12 @@ pub struct Recipe {
     /// The tasks to train on, one after another.
     pub task_count: usize,
     /// What the Transformer is shown of a task.
-    #[serde(serialize_with = "typed", deserialize_with = "parsed")]
     pub context: Context,
     /// The layers.
     pub depth: usize,
     /// Whether each layer has its own P and Q.
     pub per_layer: bool,
     /// The activation of every head; `None` for that of the starting point, or linear.
-    #[serde(deserialize_with = "parsed_or_none")]
     pub activation: Option<Activation>,
     /// The entries that are trained. The others stay 0.
     pub free: Free,
@@ -77,7 +57,7 @@ pub struct Recipe {
     pub steps: usize,
     /// The samples in a step.
     pub batch: usize,
-    /// The rewards in a Monte Carlo return; `None` for the least H with γ^H ≤ 0.001.
+    /// The rewards in a Monte Carlo return or a λ-return; `None` for the least H with (λγ)^H ≤ 0.001.
     pub horizon: Option<usize>,
     /// How an update becomes a step.
     pub optimizer: Method,
@@ -95,6 +75,9 @@ pub struct Recipe {
     pub held_out: usize,
     /// How often the measures are taken after the start.
     pub checkpoints: usize,
+    /// No setting, but a size of given tasks: the most different steps of one that has reward noise.
+    #[serde(skip)]
+    pub(crate) noisy_steps: usize,
 }
 
 impl Preset {
@@ -118,7 +101,7 @@ impl Preset {
             init_scale: 0.1,
             init_noise: None,
             update: Update::Sampled,
-            window: Window::Sliding,
+            window: Window::Auto,
             steps: 1,
             batch: 64,
             horizon: None,
@@ -130,6 +113,7 @@ impl Preset {
             epsilon: 1e-8,
             held_out: 128,
             checkpoints: 40,
+            noisy_steps: 0,
         };
         match self {
             Self::Model => model,
@@ -154,17 +138,25 @@ impl Recipe {
         self.dimension.unwrap_or(self.states)
     }
 
-    /// The number of rewards in a Monte Carlo return, if returns are sampled.
-    pub(crate) fn horizon(&self) -> Option<usize> {
-        let default = || (TAIL.ln() / self.gamma.ln()).ceil().max(1.0) as usize;
-        (self.loss == Loss::Mc && self.update == Update::Sampled)
-            .then(|| self.horizon.unwrap_or_else(default))
+    /// How the target of the loss is sampled.
+    pub(crate) fn target(&self) -> Return {
+        Return::new(self.loss, self.horizon, self.gamma)
+    }
+
+    /// Whether training samples returns that have no end of their own, and so cuts them off.
+    pub(crate) fn cuts_returns_off(&self) -> bool {
+        self.update == Update::Sampled && self.target().is_cut_off
+    }
+
+    /// What the engine is asked for Δ, J and the MSVE in this setting.
+    pub(crate) fn question(&self, control: &Control) -> Question {
+        Question::new(vec![self.depth], self.loss, self.context.clone(), self.free, control)
     }
 
     /// The length of the context, if it slides.
     pub(crate) fn sliding_length(&self) -> Option<usize> {
         match (&self.context, self.update, self.window) {
-            (Context::Trajectory(length), Update::Sampled, Window::Sliding) => Some(*length),
+            (Context::Trajectory(length), Update::Sampled, Window::Sliding | Window::Auto) => Some(*length),
             _ => None,
         }
     }

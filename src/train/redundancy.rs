@@ -5,6 +5,8 @@
 //! in dot products. So adding n to a column of Q, or to P's last row, changes nothing, as long as no layer
 //! writes to the feature rows. Training leaves arbitrary amounts of n there, which hide what it has found.
 
+use std::borrow::Cow;
+
 use nalgebra::DVector;
 
 use crate::model::{Layer, Layout, Params};
@@ -23,8 +25,16 @@ pub struct Redundancy {
 
 impl Redundancy {
     /// What to tell a reader of figures that were taken after [`taken_out`](Self::taken_out).
-    pub const NOTE: &str = "A combination of the features is constant, as with one-hot features, so some \
-        directions of P and Q change no output. This redundancy was taken out";
+    pub const NOTE: &str = "Some combination of the features is constant, as with one-hot features, so some \
+        directions of P and Q change no output. This redundancy was taken out before the matrices were drawn \
+        and measured. Only the alignment and its two cosines are those of P and Q as they are.";
+
+    /// `params` with the `redundancy` [taken out](Self::taken_out), if there is one and it applies to them.
+    pub fn removed<'a>(redundancy: Option<&Self>, params: &'a Params<f64>) -> Cow<'a, Params<f64>> {
+        redundancy
+            .and_then(|redundancy| redundancy.taken_out(params))
+            .map_or(Cow::Borrowed(params), Cow::Owned)
+    }
 
     /// That of one-hot features.
     pub fn one_hot(dimension: usize, discount: f64) -> Self {

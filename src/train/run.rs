@@ -7,10 +7,11 @@ use super::folder::params_name;
 use super::held_out::Baselines;
 use super::measures::{Kind, MEASURES, Measure};
 use super::recipe::Recipe;
+use super::redundancy::Redundancy;
 use super::seed::{Seed, Status};
 use super::setup::Setup;
 use super::structure::normalised;
-use crate::files::stamp;
+use crate::files::{Trained, stamp};
 use crate::model::Params;
 
 /// The finished seeds of a run. It serialises as `summary.json`.
@@ -28,6 +29,12 @@ impl Run {
     /// The settings. Under given tasks, they have the tasks' dimension and their greatest size and discount.
     pub fn recipe(&self) -> &Recipe {
         &self.setup.recipe
+    }
+
+    /// What the parameters of a seed record of this run.
+    #[doc(hidden)]
+    pub fn trained(&self) -> Trained {
+        self.setup.trained()
     }
 
     /// The measures that have a meaning for the model.
@@ -53,7 +60,7 @@ impl Run {
             true => format!(" --seed {first} --seeds {count}"),
             false => String::new(),
         };
-        format!("ictd train {}{seeds}", self.setup.flags())
+        format!("ictd train {}{seeds}", self.setup.flags)
     }
 
     /// The number of seeds that ended with `status`.
@@ -70,14 +77,16 @@ impl Run {
     }
 
     /// The mean over the seeds that did not diverge, if there are any, of each matrix over its largest
-    /// entry. Under linear attention a layer is first negated if P's corner is negative.
+    /// entry. Any redundancy is taken out, and under linear attention a layer is first negated if P's corner is negative.
     pub fn mean_params(&self) -> Option<Params<f64>> {
         let kept = self.seeds.iter().filter(|seed| seed.log.status != Status::Diverged);
         let count = kept.clone().count() as f64;
-        let total = kept.map(|seed| normalised(&seed.params)).reduce(|mut total, params| {
-            total.add_scaled(&params, &1.0);
-            total
-        });
+        let total = kept
+            .map(|seed| normalised(&Redundancy::removed(self.setup.redundancy.as_ref(), &seed.params)))
+            .reduce(|mut total, params| {
+                total.add_scaled(&params, &1.0);
+                total
+            });
         total.map(|total| total.map(|entry| entry / count))
     }
 
@@ -98,8 +107,6 @@ impl Run {
             let facts = facts.into_iter().map(|(key, value)| (key.to_owned(), value));
             Value::from_iter(facts.chain(measures(&|measure| seed.last(measure))))
         };
-        let truncation =
-            self.setup.truncation().map(|(horizon, bias)| json!({ "horizon": horizon, "bias": bias }));
         let left_out = scores().filter(|measure| !measure.applies_to(self.setup.model()));
         let body = json!({
             "arith": "f64",
@@ -108,7 +115,8 @@ impl Run {
             "diverged": self.count(Status::Diverged),
             "median": measures(&|measure| self.median(measure)),
             "baselines": self.baselines,
-            "truncation": truncation,
+            "truncation": self.setup.truncation(),
+            "redundancy_removed": self.setup.redundancy.is_some(),
             "left_out": Value::from_iter(left_out.map(|measure| measure.key)),
             "held_out": self.setup.holds_out(),
             "estimated_values": self.setup.estimates_values(),

@@ -1,29 +1,29 @@
 //! Training from one seed. It is sequential, so its result cannot depend on the threads.
 
-use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Estimator;
-use super::held_out::HeldOut;
+use super::held_out::{HeldOut, unless_overflow};
 use super::measures::{Checkpoint, Measure};
 use super::optimizer::Optimizer;
 use super::setup::Setup;
 use crate::control::Control;
-use crate::error::{ErrorKind, Result};
+use crate::error::Result;
+use crate::meter::Stage;
 use crate::model::Params;
 
-/// How a seed ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Status {
-    /// Neither of the others. How near it came to θ^TD is for the measures to say.
-    Trained,
-    /// Its MSVE is not below that of θ = 0, or its |cos Q| is below ½ in a model that θ^TD is made for.
-    Failed,
-    /// A number overflowed, in a step or in the last measures.
-    Diverged,
+choices! {
+    /// How a seed ended.
+    pub enum Status ("status") {
+        /// Neither of the others. How near it came to θ^TD is for the measures to say.
+        Trained,
+        /// Its MSVE is not below that of θ = 0, or both its |cos Q| and its ICTD cosine are below ½.
+        Failed,
+        /// A number overflowed, in a step or in the last measures.
+        Diverged,
+    }
 }
 
 /// What is known of a finished seed, apart from its parameters.
@@ -53,25 +53,18 @@ pub struct Seed {
 }
 
 impl Status {
-    /// With a lower |cos Q|, a seed has not found the structure of θ^TD.
+    /// If both its |cos Q| and its ICTD cosine are lower than this, a seed has not found the structure of θ^TD.
     pub(crate) const LEAST_COSINE: f64 = 0.5;
 
     /// How a seed ended that completed its tasks with the measures `last`.
     pub(super) fn of(last: &Checkpoint, zero_msve: f64) -> Self {
-        let lacks_shape = last.abs_cos_q.is_some_and(|cosine| cosine < Self::LEAST_COSINE);
+        let lacks_shape = [last.abs_cos_q, last.ictd_cosine]
+            .iter()
+            .all(|cosine| cosine.is_some_and(|cosine| cosine < Self::LEAST_COSINE));
         match (last.neu, last.msve) {
             (Some(_), Some(msve)) if msve < zero_msve && !lacks_shape => Self::Trained,
             (Some(_), Some(_)) => Self::Failed,
             _ => Self::Diverged,
-        }
-    }
-
-    /// The word for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Trained => "trained",
-            Self::Failed => "failed",
-            Self::Diverged => "diverged",
         }
     }
 }
@@ -84,59 +77,70 @@ pub struct Trainer<'a> {
     pub control: &'a Control,
 }
 
-/// A seed that is being trained.
-pub(super) struct Training<'a> {
-    pub seed: Seed,
-    trainer: &'a Trainer<'a>,
-    optimizer: Optimizer<'a>,
-    schedule: Vec<usize>,
-}
-
-impl<'a> Training<'a> {
-    pub fn new(trainer: &'a Trainer<'a>, seed: u64) -> Self {
-        let (recipe, params) = (&trainer.setup.recipe, trainer.setup.initial_params(seed));
-        let optimizer = Optimizer::new(recipe, &params);
-        let log = Log { seed, status: Status::Diverged, tasks: 0, checkpoints: Vec::new() };
-        Self {
-            seed: Seed { log, params, snapshots: Vec::new() },
-            trainer,
-            optimizer,
-            schedule: recipe.schedule(),
-        }
+impl Trainer<'_> {
+    /// Trains the seeds with these `numbers` in parallel, and hands each to `save` as soon as it is finished.
+    /// The result is in no particular order.
+    pub fn train_all(
+        &self,
+        numbers: &[u64],
+        save: &(dyn Fn(&mut Seed) -> Result<()> + Sync),
+    ) -> Result<Vec<Seed>> {
+        let recipe = &self.setup.recipe;
+        let stage =
+            Stage::new(self.control, "training steps", numbers.len() * recipe.task_count * recipe.steps);
+        // Each thread takes whole seeds in turn, so that no seed waits half-trained behind another.
+        let taken = AtomicUsize::new(0);
+        let of_thread = |_: rayon::BroadcastContext<'_>| {
+            let own = std::iter::from_fn(|| numbers.get(taken.fetch_add(1, Ordering::Relaxed)));
+            let finished = |&number: &u64| {
+                let mut seed = self.train(number, &stage)?;
+                save(&mut seed).map(|()| seed)
+            };
+            own.map(finished).collect::<Result<Vec<Seed>>>()
+        };
+        let by_thread: Vec<Vec<Seed>> = rayon::broadcast(of_thread).into_iter().collect::<Result<_>>()?;
+        Ok(by_thread.into_iter().flatten().collect())
     }
 
-    /// Trains up to the next checkpoint, and breaks if the seed has ended. `progress` is told of
-    /// each stretch of tasks.
-    pub fn advance(&mut self, progress: &dyn Fn(usize)) -> Result<ControlFlow<()>> {
-        let Trainer { setup, held_out, keeps_snapshots, control } = *self.trainer;
-        let (recipe, Seed { log, params, snapshots }) = (&setup.recipe, &mut self.seed);
-        // Buffers of this thread's own share no cache line with another's.
-        let mut estimator = Estimator::new(setup, control);
-        while log.tasks < self.schedule[log.checkpoints.len()] {
-            let (mut walker, mut path) = (setup.walker(log.seed, log.tasks)?, Vec::new());
-            for _ in 0..recipe.steps {
-                control.check()?;
-                let next = match estimator.update(params, &mut walker, &mut path) {
-                    Err(error) if error.kind() == ErrorKind::Overflow => None,
-                    update => self.optimizer.step(params, &update?),
-                };
-                let Some(next) = next else {
-                    progress(recipe.task_count - log.tasks);
-                    return Ok(ControlFlow::Break(()));
-                };
-                *params = next;
+    fn train(&self, number: u64, stage: &Stage<'_>) -> Result<Seed> {
+        let Self { setup, held_out, keeps_snapshots, control } = *self;
+        let (recipe, params) = (&setup.recipe, setup.initial_params(number));
+        let (mut optimizer, mut estimator) =
+            (Optimizer::new(recipe, &params), Estimator::new(setup, control));
+        let log = Log { seed: number, status: Status::Diverged, tasks: 0, checkpoints: Vec::new() };
+        let mut seed = Seed { log, params, snapshots: Vec::new() };
+        for due in recipe.schedule() {
+            while seed.log.tasks < due {
+                let (mut walker, mut path) = (setup.walker(number, seed.log.tasks)?, Vec::new());
+                for step in 0..recipe.steps {
+                    let update = unless_overflow(estimator.update(&seed.params, &mut walker, &mut path))?;
+                    let Some(next) = update.and_then(|update| optimizer.step(&seed.params, &update)) else {
+                        stage.advance((recipe.task_count - seed.log.tasks) * recipe.steps - step)?;
+                        return Ok(seed);
+                    };
+                    seed.params = next;
+                    stage.advance(1)?;
+                }
+                seed.log.tasks += 1;
             }
-            log.tasks += 1;
-            progress(1);
+            seed.log.checkpoints.push(held_out.measure(due, &seed.params, &control.silent())?);
+            seed.snapshots.extend(keeps_snapshots.then(|| seed.params.clone()));
         }
-        let checkpoint = held_out.measure(log.tasks, params, control)?;
-        snapshots.extend(keeps_snapshots.then(|| params.clone()));
-        let is_last = log.checkpoints.len() + 1 == self.schedule.len();
-        if is_last {
-            log.status = Status::of(&checkpoint, held_out.baselines.zero_msve);
+        let last = seed.log.checkpoints.last().expect("the schedule has the start and the end");
+        seed.log.status = Status::of(last, held_out.baselines.zero_msve);
+        Ok(seed)
+    }
+
+    /// Adds to the last checkpoint of a stored `seed` the measures that its release of ictd did not log.
+    pub fn complete(&self, seed: &mut Seed) -> Result<()> {
+        let is_finished = seed.log.status != Status::Diverged;
+        let lacks_some =
+            |last: &&mut Checkpoint| is_finished && last.alignment.is_some() && last.ictd_cosine.is_none();
+        if let Some(last) = seed.log.checkpoints.last_mut().filter(lacks_some) {
+            let measures = self.held_out.of_matrices(last.tasks, &seed.params, &self.control.silent())?;
+            (last.ictd_cosine, last.nearest_msve) = (measures.ictd_cosine, measures.nearest_msve);
         }
-        log.checkpoints.push(checkpoint);
-        Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        Ok(())
     }
 }
 

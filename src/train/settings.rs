@@ -52,7 +52,7 @@ impl Recipe {
         let places = [
             ("window", windowed, "sampled updates under ⟦context=trajectory:N⟧"),
             ("batch", sampled, "⟦update=sampled⟧"),
-            ("horizon", recipe.horizon().is_some(), "sampled updates under ⟦loss=mc⟧"),
+            ("horizon", recipe.cuts_returns_off(), "sampled updates under ⟦loss=mc⟧ or ⟦loss=lambda:X⟧"),
             ("beta1", adam, "⟦optimizer=adam⟧"),
             ("beta2", adam, "⟦optimizer=adam⟧"),
             ("epsilon", adam, "⟦optimizer=adam⟧"),

@@ -1,13 +1,17 @@
 //! A recipe together with the starting point and the tasks that a user gave.
 
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::choice::Chain;
-use super::draws::{Given, normal_params};
+use super::choice::{Chain, Features, Window};
+use super::draws::{GivenTasks, normal_params};
 use super::recipe::Recipe;
+use super::redundancy::Redundancy;
+use super::size::can_train;
 use super::walker::Walker;
 use crate::error::{Error, Result};
-use crate::model::{Construction, Model, Params, Theta};
+use crate::files::Trained;
+use crate::model::{Construction, Free, Model, Params, Theta};
 use crate::number::Rational;
 
 /// The settings that describe random tasks.
@@ -17,8 +21,8 @@ const RANDOM_TASKS: [&str; 6] = ["chain", "states", "features", "dimension", "ga
 #[cfg_attr(test, derive(Default))]
 pub struct Inputs {
     pub init: Option<Theta>,
-    pub tasks: Option<Given>,
-    pub held_out: Option<Given>,
+    pub tasks: Option<GivenTasks>,
+    pub held_out: Option<GivenTasks>,
     /// How they were named, by the names of their options. A switch has the value `true`.
     pub names: Vec<(String, String)>,
 }
@@ -33,10 +37,25 @@ pub struct Setup {
     /// The parameters that noise is added to: the given ones, or zeros.
     pub(super) start: Params<f64>,
     deviation: f64,
-    pub(super) tasks: Option<Given>,
-    pub(super) held_out: Option<Given>,
+    pub(super) tasks: Option<GivenTasks>,
+    pub(super) held_out: Option<GivenTasks>,
     /// A hash of the numbers in the inputs, if there are any.
     pub(super) fingerprint: Option<String>,
+    /// The directions of θ that change no output on any task of the run, if there are any.
+    pub redundancy: Option<Redundancy>,
+    /// The preset, and each flag that departs from it.
+    pub flags: String,
+}
+
+/// What a sampled return leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Truncation {
+    /// The rewards that it has.
+    pub horizon: usize,
+    /// The share of a later target that it leaves out.
+    pub tail: f64,
+    /// The most by which its mean misses. That is not known beforehand if the target has outputs in it.
+    pub bias: Option<f64>,
 }
 
 impl Setup {
@@ -59,7 +78,7 @@ impl Setup {
                 .try_for_each(|key| refuse(key, "describes random tasks, which ⟦tasks⟧ replaces"))?;
             settings.extend(RANDOM_TASKS.map(|key| (key.into(), Value::Null)));
             tasks.describe(&mut recipe);
-            if recipe.gamma == 1.0 && recipe.horizon.is_none() && recipe.horizon().is_some() {
+            if recipe.cuts_returns_off() && recipe.horizon.is_none() && recipe.target().steps == usize::MAX {
                 return Err(Error::input(
                     "a task has gamma = 1, so no discount ends a return; give ⟦horizon⟧",
                 ));
@@ -70,6 +89,9 @@ impl Setup {
         };
         settings.extend(names.into_iter().map(setting));
         recipe.check_counts()?;
+        let flags = flags(&recipe, &settings);
+        recipe.window = window(&recipe, tasks.as_ref())?;
+        settings["window"] = json!(recipe.window);
 
         let given_start = init.is_some();
         let start = start(&mut recipe, init, tasks.as_ref())
@@ -83,9 +105,18 @@ impl Setup {
             true => recipe.init_noise.unwrap_or(0.0),
             false => recipe.init_scale / (start.layers()[0].p.nrows() as f64).sqrt(),
         };
-        let given = [&tasks, &held_out].into_iter().flatten().flat_map(Given::numbers);
-        let fingerprint = fingerprint(start.entries().filter(|_| given_start).chain(given));
-        Ok(Self { recipe, settings, start, deviation, tasks, held_out, fingerprint })
+        let given = [&tasks, &held_out].into_iter().flatten().flat_map(GivenTasks::numbers);
+        let fingerprint = fingerprint(start.entries().copied().filter(|_| given_start).chain(given));
+        let redundancy = match &tasks {
+            Some(tasks) => Redundancy::of(tasks.iter()),
+            None => (recipe.features == Features::OneHot)
+                .then(|| Redundancy::one_hot(recipe.states, recipe.gamma)),
+        };
+        let redundancy = redundancy
+            .and_then(|redundancy| redundancy.shared_with(held_out.iter().flat_map(GivenTasks::iter)))
+            // It holds throughout only if training cannot make P write to the features.
+            .filter(|redundancy| recipe.free == Free::Sparse && redundancy.taken_out(&start).is_some());
+        Ok(Self { recipe, settings, start, deviation, tasks, held_out, fingerprint, redundancy, flags })
     }
 
     pub fn model(&self) -> &Model {
@@ -102,12 +133,32 @@ impl Setup {
 
     /// A walker on task number `index` of a seed.
     pub(super) fn walker(&self, seed: u64, index: usize) -> Result<Walker> {
-        self.tasks.as_ref().map_or_else(|| self.recipe.walker(seed, index), |tasks| tasks.walker(seed, index))
+        self.tasks
+            .as_ref()
+            .map_or_else(|| self.recipe.walker(seed, index), |tasks| Ok(tasks.walker(seed, index)))
     }
 
     /// The tasks of the measures, if they are not random ones.
-    pub fn measured(&self) -> Option<&Given> {
+    pub fn measured(&self) -> Option<&GivenTasks> {
         self.held_out.as_ref().or(self.tasks.as_ref())
+    }
+
+    /// The recipe, with the sizes of the tasks of the measures.
+    pub fn measuring_recipe(&self) -> Recipe {
+        let mut recipe = self.recipe.clone();
+        self.measured().inspect(|given| given.describe(&mut recipe));
+        recipe
+    }
+
+    /// What a seed's file records of this setting.
+    pub(super) fn trained(&self) -> Trained {
+        let (recipe, is_random) = (&self.recipe, self.tasks.is_none());
+        Trained {
+            depth: Some(recipe.depth),
+            context: Some(recipe.context.clone()),
+            gamma: is_random.then_some(recipe.gamma),
+            features: is_random.then(|| recipe.features.to_string()),
+        }
     }
 
     /// Whether the measures are taken on tasks other than those that are trained on.
@@ -120,46 +171,46 @@ impl Setup {
         self.recipe.chain == Chain::CartPole && self.held_out.is_none()
     }
 
-    /// Whether a sliding window would leave for good some states that a given task asks about.
-    pub fn strands_window(&self) -> bool {
-        let mut tasks = self.tasks.iter().flat_map(|given| &given.solved);
-        self.recipe.sliding_length().is_some()
-            && tasks.any(|solved| {
-                let recurrent = solved.task.closed_classes().concat();
-                solved
-                    .query
-                    .iter()
-                    .enumerate()
-                    .any(|(state, share)| *share > 0.0 && !recurrent.contains(&state))
-            })
-    }
-
-    /// The horizon H, and the most by which a return's mean misses v(S), which is γ^H·max|v|.
-    pub fn truncation(&self) -> Option<(usize, f64)> {
-        let (recipe, horizon) = (&self.recipe, self.recipe.horizon()?);
-        let tail = recipe.gamma.powf(horizon as f64);
-        let bias = match &self.tasks {
-            Some(tasks) => tail * tasks.greatest(|solved| solved.values.amax()),
+    /// What a return leaves out, if returns are sampled and cut off.
+    pub fn truncation(&self) -> Option<Truncation> {
+        let (recipe, target) = (&self.recipe, self.recipe.target());
+        let greatest_value = match &self.tasks {
+            Some(tasks) => tasks.greatest(|solved| solved.values.amax()),
             // Features, weights and rewards are all at most 1 in size.
-            None if recipe.representable => tail * recipe.dimension() as f64,
-            None => tail / (1.0 - recipe.gamma),
+            None if recipe.representable => recipe.dimension() as f64,
+            None => 1.0 / (1.0 - recipe.gamma),
         };
-        Some((horizon, bias))
+        let tail = target.tail(recipe.gamma);
+        let bias = (!target.uses_outputs()).then_some(tail * greatest_value);
+        recipe.cuts_returns_off().then_some(Truncation { horizon: target.steps, tail, bias })
     }
+}
 
-    /// The preset, and each flag that departs from it.
-    pub fn flags(&self) -> String {
-        let preset = self.recipe.preset.recipe().settings();
-        let flags =
-            self.settings.iter().filter(|(key, value)| *key == "preset" || preset.get(*key) != Some(value));
-        let typed = |(key, value): (&String, &Value)| match (key.replace('_', "-"), value) {
-            (_, Value::Null | Value::Bool(false)) => None,
-            (name, Value::Bool(true)) => Some(format!("--{name}")),
-            (name, Value::String(text)) => Some(format!("--{name} {}", quoted(text))),
-            (name, number) => Some(format!("--{name} {number}")),
-        };
-        flags.filter_map(typed).collect::<Vec<_>>().join(" ")
+/// The window to train with. A sliding one follows a single trajectory, so on an episodic task it would
+/// soon see nothing but the last state.
+fn window(recipe: &Recipe, tasks: Option<&GivenTasks>) -> Result<Window> {
+    let gets_stuck =
+        recipe.sliding_length().is_some() && tasks.is_some_and(GivenTasks::query_transient_states);
+    match (recipe.window, gets_stuck) {
+        (Window::Sliding, true) => Err(Error::input(
+            "a sliding window follows one trajectory, which would leave some queried states for good; use ⟦window=fixed⟧",
+        )),
+        (Window::Fixed, _) | (Window::Auto, true) => Ok(Window::Fixed),
+        (Window::Sliding | Window::Auto, false) => Ok(Window::Sliding),
     }
+}
+
+/// The preset, and each of the `settings` that departs from it, as flags.
+fn flags(recipe: &Recipe, settings: &Map<String, Value>) -> String {
+    let preset = recipe.preset.recipe().settings();
+    let flags = settings.iter().filter(|(key, value)| *key == "preset" || preset.get(*key) != Some(value));
+    let typed = |(key, value): (&String, &Value)| match (key.replace('_', "-"), value) {
+        (_, Value::Null | Value::Bool(false)) => None,
+        (name, Value::Bool(true)) => Some(format!("--{name}")),
+        (name, Value::String(text)) => Some(format!("--{name} {}", quoted(text))),
+        (name, number) => Some(format!("--{name} {number}")),
+    };
+    flags.filter_map(typed).collect::<Vec<_>>().join(" ")
 }
 
 /// `text` as one word of a shell.
@@ -169,7 +220,7 @@ fn quoted(text: &str) -> String {
 }
 
 /// The given parameters or zeros, in the shape and the model that the recipe asks for.
-fn start(recipe: &mut Recipe, init: Option<Theta>, tasks: Option<&Given>) -> Result<Params<f64>> {
+fn start(recipe: &mut Recipe, init: Option<Theta>, tasks: Option<&GivenTasks>) -> Result<Params<f64>> {
     let mut theta = match init {
         Some(theta) => theta,
         None => Theta::Named("zero".parse::<Construction>()?),
@@ -188,7 +239,13 @@ fn start(recipe: &mut Recipe, init: Option<Theta>, tasks: Option<&Given>) -> Res
     let mut params =
         theta.fitted_as(recipe.dimension(), recipe.depth, &Rational::to_f64, &Rational::to_f64)?;
     recipe.check_layers(&params)?;
+    if params.ties().is_some() {
+        return Err(Error::input(
+            "some of its layers share a matrix and others do not, which training cannot keep; give looped parameters, or ones in which each layer has its own",
+        ));
+    }
     if recipe.per_layer && params.depth().is_none() {
+        can_train(params.entries().count() * recipe.depth)?;
         let layers = std::iter::repeat_n(params.layers(), recipe.depth).flatten().cloned().collect();
         params = Params::of_model(params.model().clone(), layers, false)?;
     }
@@ -207,8 +264,8 @@ fn start(recipe: &mut Recipe, init: Option<Theta>, tasks: Option<&Given>) -> Res
 }
 
 /// FNV-1a, which unlike the standard library's hash is the same in every release.
-fn fingerprint<'a>(numbers: impl Iterator<Item = &'a f64>) -> Option<String> {
-    let mut bytes = numbers.flat_map(|number| number.to_le_bytes()).peekable();
+fn fingerprint(numbers: impl Iterator<Item = f64>) -> Option<String> {
+    let mut bytes = numbers.flat_map(f64::to_le_bytes).peekable();
     bytes.peek()?;
     let hash = bytes
         .fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));

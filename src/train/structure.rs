@@ -157,8 +157,8 @@ impl Structure {
     /// its two cosines are always those of the parameters as they are.
     pub fn without(redundancy: Option<&Redundancy>, params: &Params<f64>) -> Option<Self> {
         Self::applies_to(params.model()).then(|| {
-            let reduced = redundancy.and_then(|redundancy| redundancy.taken_out(params));
-            let pairs = params.layers().iter().zip(reduced.as_ref().unwrap_or(params).layers());
+            let reduced = Redundancy::removed(redundancy, params);
+            let pairs = params.layers().iter().zip(reduced.layers());
             Self { layers: pairs.map(|(given, reduced)| LayerStructure::of(given, reduced)).collect() }
         })
     }

@@ -1,3 +1,4 @@
+mod losses;
 mod redundancy;
 mod wider;
 
@@ -8,9 +9,8 @@ use nalgebra::DMatrix;
 
 use super::draws::HELD_OUT_SEED;
 use super::estimate::Estimator;
-use super::held_out::fitted_step;
+use super::held_out::{Draws, fitted_baselines};
 use super::optimizer::Optimizer;
-use super::predictor::columns;
 use super::structure::normalised;
 use super::walker::Walker;
 use super::*;
@@ -25,7 +25,13 @@ fn setup(recipe: &Recipe) -> Setup {
 }
 
 fn held_out(recipe: &Recipe) -> HeldOut {
-    HeldOut::new(recipe, None, 1, &Control::default()).unwrap()
+    HeldOut::new(recipe, None, ONE_DRAW, None, &Control::default()).unwrap()
+}
+
+const ONE_DRAW: Draws = Draws { count: 1, in_order: true };
+
+fn batch_td(solved: &Solved<f64>, context: &Context) -> BatchTd<f64> {
+    BatchTd::new(&solved.columns(&solved.outcomes(context).unwrap()[0]).unwrap())
 }
 
 fn solved(recipe: &Recipe, seed: u64, index: usize) -> Arc<Solved<f64>> {
@@ -46,62 +52,6 @@ fn small() -> Recipe {
 
 fn flat(params: &Params<f64>) -> DMatrix<f64> {
     DMatrix::from_iterator(params.entries().count(), 1, params.entries().copied())
-}
-
-/// The distance of the mean of `count` updates from the certified Δ, and its standard error, over ‖Δ‖.
-fn miss(recipe: &Recipe, count: u32) -> [f64; 2] {
-    let family: Family = "boyan:states=3,d=2,gamma=1/2,count=1,seed=3".parse().unwrap();
-    let setup = setup(recipe);
-    let params = setup.initial_params(0);
-    let fractions = params.map(|entry| Rational::from_float(*entry).unwrap());
-    let neu = Neu::new(&fractions, [recipe.depth]).loss(recipe.loss).context(recipe.context.clone());
-    let exact = neu.free(recipe.free).certified(&family, 20).unwrap().remove(0).update;
-    let exact = flat(&exact.map(|entry| entry.lo().to_f64()));
-
-    let solved = Tasks::<f64>::task(&family, 0).unwrap().solve().unwrap();
-    let mut estimator = Estimator::new(&setup, &Control::default());
-    let mut walker = Walker::new(solved.into(), seeded(1, 0)).unwrap();
-    let updates: Vec<_> =
-        (0..count).map(|_| flat(&estimator.update(&params, &mut walker, &mut vec![]).unwrap())).collect();
-    let mean = updates.iter().sum::<DMatrix<f64>>() / f64::from(count);
-    let spread = updates.iter().map(|update| (update - &mean).norm_squared()).sum::<f64>().sqrt();
-    [(mean - &exact).norm(), spread / f64::from(count)].map(|size| size / exact.norm())
-}
-
-/// Asserts that the mean sampled update is Δ within its noise, which is small, and that the expected one is Δ.
-fn assert_unbiased(recipe: Recipe, count: u32) {
-    let [distance, error] = miss(&recipe, count);
-    assert!(
-        distance < 0.02 && distance < 3.0 * error,
-        "{distance} with the standard error {error} for {recipe:?}"
-    );
-    assert!(miss(&Recipe { update: Update::Expected, ..recipe }, 1)[0] < 1e-12);
-}
-
-#[test]
-fn the_mean_sampled_update_approaches_the_exact_one() {
-    let settings = [
-        (Context::Model, Free::All, false),
-        (Context::InfiniteTrajectory, Free::Sparse, false),
-        (Context::Trajectory(3), Free::All, true),
-    ];
-    for loss in [Loss::Td, Loss::Mc] {
-        for (context, free, per_layer) in settings.clone() {
-            let recipe =
-                Recipe { loss, context, free, per_layer, window: Window::Fixed, batch: 16, ..small() };
-            assert_unbiased(recipe, 16_000);
-        }
-    }
-}
-
-#[test]
-fn a_short_horizon_biases_the_update() {
-    let recipe = Recipe { loss: Loss::Mc, context: Context::Model, horizon: Some(1), batch: 4, ..small() };
-    assert!(miss(&recipe, 16_000)[0] > 0.1);
-    assert_eq!(setup(&recipe).truncation(), Some((1, 1.0)));
-    for (gamma, horizon) in [(0.0, 1), (0.5, 10), (0.9, 66)] {
-        assert_eq!(Recipe { gamma, horizon: None, ..recipe.clone() }.horizon(), Some(horizon));
-    }
 }
 
 #[test]
@@ -148,20 +98,29 @@ fn theta_td_with_the_fitted_step_measures_as_batch_td() {
     assert_relative_eq!(measures.weight_cosine.unwrap(), 1.0, epsilon = 1e-12);
     assert_abs_diff_eq!(measures.value_difference.unwrap(), 0.0, epsilon = 1e-24);
     assert_relative_eq!(measures.msve.unwrap(), held_out.baselines.batch_td_msve, epsilon = 1e-12);
-    assert_relative_eq!(fitted_step(|step| (step - 0.37).abs()), 0.37, max_relative = 1e-3);
+    assert_relative_eq!(measures.nearest_msve.unwrap(), measures.msve.unwrap(), epsilon = 1e-12);
+    let fitted =
+        fitted_baselines(|steps| Ok(steps.iter().map(|step| (step - 0.37).abs()).collect())).unwrap();
+    assert_relative_eq!(fitted.batch_td_step, 0.37, max_relative = 1e-3);
 }
 
 #[test]
 fn batch_td_in_the_model_context_reaches_the_values() {
     let solved = solved(&Preset::Model.recipe(), 0, 0);
-    let weights = BatchTd::new(&columns(&solved, &Context::Model).unwrap()).weights(&1.0, 400);
+    let weights = batch_td(&solved, &Context::Model).weights(&1.0, 400);
     assert_relative_eq!(&solved.task.features * weights, solved.values, epsilon = 1e-12);
 }
 
 #[test]
 fn a_seed_fails_without_the_structure_or_without_a_gain() {
     let outcome = |msve, cosine| {
-        let last = measures::Checkpoint { neu: Some(1.0), msve, abs_cos_q: cosine, ..Default::default() };
+        let last = measures::Checkpoint {
+            neu: Some(1.0),
+            msve,
+            abs_cos_q: cosine,
+            ictd_cosine: Some(0.4),
+            ..Default::default()
+        };
         Status::of(&last, 2.0)
     };
     assert_eq!(outcome(Some(1.0), Some(0.5)), Status::Trained);
@@ -169,11 +128,19 @@ fn a_seed_fails_without_the_structure_or_without_a_gain() {
     assert_eq!(outcome(Some(2.0), Some(1.0)), Status::Failed);
     assert_eq!(outcome(Some(1.0), None), Status::Trained, "a model that cannot have the shape");
     assert_eq!(outcome(None, Some(1.0)), Status::Diverged);
+    let preconditioned = Checkpoint {
+        neu: Some(1.0),
+        msve: Some(1.0),
+        abs_cos_q: Some(0.4),
+        ictd_cosine: Some(0.9),
+        ..Default::default()
+    };
+    assert_eq!(Status::of(&preconditioned, 2.0), Status::Trained);
 }
 
 #[test]
 fn a_missing_value_ranks_as_the_worst() {
-    let (alignment, msve) = (&MEASURES[0], &MEASURES[4]);
+    let (alignment, msve) = (&MEASURES[0], &MEASURES[5]);
     let values = [Some(0.25), None, Some(1.0), Some(0.5)];
     assert_eq!(alignment.quantile(&values, 0.5), Some(0.375));
     assert_eq!(msve.quantile(&values, 0.5), Some(0.75));
@@ -217,29 +184,29 @@ fn each_layer_may_have_its_own_scale_and_sign() {
 }
 
 #[test]
-fn seeds_that_take_turns_equal_seeds_trained_alone() {
-    let recipe = Recipe { task_count: 6, checkpoints: 3, held_out: 2, ..Preset::Trajectory.recipe() };
+fn seeds_trained_side_by_side_equal_seeds_trained_alone() {
+    let recipe = Recipe {
+        task_count: 6,
+        steps: 1,
+        batch: 4,
+        checkpoints: 3,
+        held_out: 2,
+        ..Preset::Trajectory.recipe()
+    };
     let held_out = held_out(&recipe);
     let (setup, control) = (setup(&recipe), Control::default());
     let trainer = Trainer { setup: &setup, held_out: &held_out, keeps_snapshots: true, control: &control };
     let on = |threads: usize, numbers: &[u64]| {
-        let (tasks, saved) = (std::sync::Mutex::new(0), std::sync::Mutex::new(Vec::new()));
-        let count = |more: usize| *tasks.lock().unwrap() += more;
-        let save = |seed: &mut Seed| {
-            saved.lock().unwrap().push((seed.log.seed, *tasks.lock().unwrap()));
-            Ok(())
-        };
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let mut seeds = pool.install(|| train_seeds(&trainer, numbers, &count, &save)).unwrap();
+        let mut seeds = pool.install(|| trainer.train_all(numbers, &|_| Ok(()))).unwrap();
         seeds.sort_by_key(|seed| seed.log.seed);
-        (seeds, saved.into_inner().unwrap())
+        seeds
     };
-    let (alone, saved) = on(1, &[0, 1, 2, 3, 4]);
-    assert_eq!(saved, [(0, 6), (1, 12), (2, 18), (3, 24), (4, 30)], "one thread ends a seed before the next");
+    let alone = on(1, &[0, 1, 2, 3, 4]);
     assert_eq!(alone[4].log.checkpoints.iter().map(|point| point.tasks).collect::<Vec<_>>(), [0, 2, 4, 6]);
-    for threads in [2, 3, 8] {
-        assert_eq!(on(threads, &[0, 1, 2, 3, 4]).0, alone);
+    for threads in [2, 8] {
+        assert_eq!(on(threads, &[0, 1, 2, 3, 4]), alone);
     }
-    let failure = train_seeds(&trainer, &[0, 1], &|_| (), &|_| Err(crate::Error::input("the disk is full")));
+    let failure = trainer.train_all(&[0, 1], &|_| Err(crate::Error::input("the disk is full")));
     assert_eq!(failure.unwrap_err().to_string(), "the disk is full");
 }

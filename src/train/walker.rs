@@ -1,15 +1,16 @@
-//! Draws the states of one task.
+//! Draws the steps of one task.
 
 use std::sync::Arc;
 
-use rand::RngExt;
-use rand::distr::weighted::WeightedIndex;
 use rand_chacha::ChaCha8Rng;
 
 use super::cartpole::CartPole;
-use crate::error::{Error, Result};
-use crate::task::{Context, Solved};
+use super::returns::Shares;
+use crate::control::Control;
+use crate::error::Result;
+use crate::task::{Context, Outcome, Solved, StepSampler, Transition};
 
+/// A task, with a random stream of its own.
 pub struct Walker {
     pub solved: Arc<Solved<f64>>,
     dynamics: Dynamics,
@@ -17,85 +18,95 @@ pub struct Walker {
 }
 
 enum Dynamics {
-    Chain {
-        start: WeightedIndex<f64>,
-        rows: Vec<WeightedIndex<f64>>,
-    },
-    /// A tile does not fix the next one, so every draw goes on from the draw before.
+    Chain(StepSampler),
+    /// A tile does not settle the cart's state, so every step goes on from the step before.
     Cart(CartPole),
 }
 
 impl Walker {
-    pub fn new(solved: Arc<Solved<f64>>, rng: ChaCha8Rng) -> Result<Self> {
-        let failed = |error| Error::input(format!("cannot sample the task: {error}"));
-        let rows = solved.task.transitions.row_iter().map(|row| WeightedIndex::new(&row).map_err(failed));
-        let start = WeightedIndex::new(&solved.query).map_err(failed)?;
-        let dynamics = Dynamics::Chain { start, rows: rows.collect::<Result<_>>()? };
-        Ok(Self { solved, dynamics, rng })
+    pub fn new(solved: Arc<Solved<f64>>, rng: ChaCha8Rng) -> Self {
+        Self { dynamics: Dynamics::Chain(StepSampler::new(&solved)), solved, rng }
     }
 
     pub(super) fn of_cart(tiles: Solved<f64>, cart: CartPole, rng: ChaCha8Rng) -> Self {
         Self { solved: tiles.into(), dynamics: Dynamics::Cart(cart), rng }
     }
 
-    /// S′ ~ T(S, ·), or S ~ μ after no state.
+    /// Whether a walk can start from any state that is asked for.
+    pub fn can_restart(&self) -> bool {
+        matches!(self.dynamics, Dynamics::Chain(_))
+    }
+
+    /// S ~ μ.
     #[inline]
-    pub fn after(&mut self, state: Option<usize>) -> usize {
+    pub fn start(&mut self) -> usize {
         match &mut self.dynamics {
-            Dynamics::Chain { start, rows } => self.rng.sample(state.map_or(&*start, |state| &rows[state])),
+            Dynamics::Chain(sampler) => sampler.start(&mut self.rng),
             Dynamics::Cart(cart) => cart.step(&mut self.rng),
         }
     }
 
-    /// Continues `path`, or starts it, until it has `states` states.
-    pub fn extend(&mut self, path: &mut Vec<usize>, states: usize) {
-        while path.len() < states {
-            path.push(self.after(path.last().copied()));
+    /// One step from `state`, with its reward.
+    #[inline]
+    pub fn step(&mut self, state: usize) -> Transition {
+        match &mut self.dynamics {
+            Dynamics::Chain(sampler) => sampler.step(state, &mut self.rng),
+            Dynamics::Cart(cart) => Transition::plain(state, cart.step(&mut self.rng)),
         }
     }
 
-    /// One outcome of `context`: a path for `trajectory:N`, and any other context as it is.
-    pub fn context(&mut self, context: &Context) -> Context {
-        let Context::Trajectory(length) = context else { return context.clone() };
-        let mut path = Vec::new();
-        self.extend(&mut path, length + 1);
-        Context::Path(path)
+    /// Continues `path`, or starts it, until it has `steps` steps.
+    pub fn extend(&mut self, path: &mut Vec<Transition>, steps: usize) {
+        let mut state = path.last().map_or_else(|| self.start(), |last| last.to());
+        while path.len() < steps {
+            let step = self.step(state);
+            path.push(step);
+            state = step.to();
+        }
     }
 
-    /// From each state, the first `horizon` discounted rewards of a walk of its own. The walks
-    /// advance together, so that the processor need not wait for one draw to make the next.
-    pub fn returns(&mut self, starts: &[usize], horizon: usize) -> Vec<f64> {
+    /// The contexts of the task, whose chances sum to 1: `draws` drawn trajectories under `trajectory:N`, and
+    /// otherwise all that there are. Equal columns are merged unless they must stay `in_order`.
+    pub fn contexts(&mut self, context: &Context, draws: usize, in_order: bool) -> Result<Vec<Outcome<f64>>> {
+        let &Context::Trajectory(length) = context else {
+            return if in_order {
+                self.solved.ordered_outcomes(context)
+            } else {
+                self.solved.outcomes(context)
+            };
+        };
+        let draw = |_| {
+            let mut path = Vec::with_capacity(length);
+            self.extend(&mut path, length);
+            along(&self.solved, &path, 1.0 / draws as f64, in_order)
+        };
+        Ok((0..draws).map(draw).collect())
+    }
+
+    /// From each of the `starts`, the return along a fresh walk, given the `output` at each state. The
+    /// walks advance together, so that the processor need not wait for one draw to make the next.
+    pub fn returns(
+        &mut self,
+        starts: &[usize],
+        shares: &[Shares],
+        output: impl Fn(usize) -> f64,
+        control: &Control,
+    ) -> Result<Vec<f64>> {
         let task = &self.solved.clone().task;
-        let mut states = starts.to_vec();
-        let mut returns: Vec<f64> = starts.iter().map(|&state| task.rewards[state]).collect();
-        let mut discount = 1.0;
-        for _ in 1..horizon {
-            discount *= task.discount;
+        let (mut states, mut returns) = (starts.to_vec(), vec![0.0; starts.len()]);
+        for share in shares {
+            control.check()?;
             for (state, total) in states.iter_mut().zip(&mut returns) {
-                *state = self.after(Some(*state));
-                *total += discount * task.rewards[*state];
+                let step = self.step(*state);
+                *state = step.to();
+                *total += share.reward * task.reward_on(step) + share.output * output(*state);
             }
         }
-        returns
+        Ok(returns)
     }
+}
 
-    /// The [`returns`](Self::returns) from `count` states of `path`, from the one at `first` on.
-    /// A cart cannot go back to a state, so its returns follow the path, which grows for that.
-    pub fn returns_on(
-        &mut self,
-        path: &mut Vec<usize>,
-        first: usize,
-        count: usize,
-        horizon: usize,
-    ) -> Vec<f64> {
-        if let Dynamics::Chain { .. } = self.dynamics {
-            return self.returns(&path[first..][..count], horizon);
-        }
-        self.extend(path, first + count + horizon);
-        let task = &self.solved.task;
-        let total = |walk: &[usize]| {
-            walk.iter().rfold(0.0, |ahead, &state| task.rewards[state] + task.discount * ahead)
-        };
-        path[first..].windows(horizon).take(count).map(total).collect()
-    }
+/// The context that is the steps of `path`. Equal ones are merged unless they must stay `in_order`.
+pub(super) fn along(solved: &Solved<f64>, path: &[Transition], chance: f64, in_order: bool) -> Outcome<f64> {
+    if in_order { solved.along(path, chance) } else { solved.merged_along(path, chance) }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ictd::commands::{self, plot, train::Recipe};
+use ictd::commands::{self, inspect, plot, train::Recipe};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -19,13 +19,11 @@ pub fn train(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply
     let settings = serde_json::from_str(&options.get::<String>("settings")?);
     let settings =
         settings.map_err(|error| InputError::new_err(format!("a setting is not finite: {error}")))?;
-    let mut request = commands::train::Request::new(Recipe::from_settings(&settings).map_err(raise)?);
+    let mut request: commands::train::Request =
+        options.request(&["settings", "init", "tasks", "held_out_tasks"])?;
+    request.recipe = Recipe::from_settings(&settings).map_err(raise)?;
     (request.init, request.tasks) = (options.optional_params("init")?, options.optional_tasks("tasks")?);
     request.held_out_tasks = options.optional_tasks("held_out_tasks")?;
-    (request.seed, request.seeds, request.out) =
-        (options.get("seed")?, options.get("seeds")?, options.out()?);
-    (request.overwrite, request.bare) = (options.get("overwrite")?, options.get("bare")?);
-    request.data = options.get("data")?;
     run(monitor, move |control| {
         let outcome = Arc::new(request.run(control)?);
         let seeds =
@@ -33,7 +31,7 @@ pub fn train(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply
         let mut reply = Reply::new(json!({
             "summary": *outcome, "settings": outcome.recipe().settings(), "seeds": Value::from_iter(seeds),
             "table": table(&outcome.table(), None), "history": table(&outcome.history(), None),
-            "remarks": all_spelled(outcome.notes()),
+            "remarks": all_spelled(outcome.notes()), "trained": outcome.trained().to_json(),
         }));
         for index in 0..outcome.seeds.len() {
             let outcome = outcome.clone();
@@ -46,32 +44,35 @@ pub fn train(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply
     })
 }
 
-#[pyfunction]
-pub fn inspect(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
-    let mut request = commands::inspect::Request::new(options.params("params")?);
-    (request.tasks, request.depth) = (options.optional_tasks("tasks")?, options.optional("depth")?);
-    (request.context, request.loss, request.free) = (options.context()?, options.loss()?, options.free()?);
-    request.samples = options.optional("samples")?;
-    run(monitor, move |control| {
-        let outcome = request.run(control)?;
-        let comparison = outcome.comparison.as_ref();
-        let reply = Reply::new(json!({
-            "outcome": outcome, "params": matrices(&outcome.params), "text": spelled(&outcome.text(false).into()),
-            "remarks": all_spelled(outcome.notes()), "latex": outcome.latex(),
-            "table": comparison.map(|comparison| table(&comparison.table(), Some(outcome.latex()))),
-        }));
-        Ok(reply
-            .later("gallery", move |_| outcome.figures().map(|drawn| gallery(&drawn, outcome.page(&drawn)))))
-    })
+/// The request of `inspect`, but for its `params`.
+pub fn inspect_request(options: &Options<'_>) -> PyResult<inspect::Request> {
+    let mut request: inspect::Request = options.request(&["params", "tasks"])?;
+    request.tasks = options.optional_tasks("tasks")?;
+    Ok(request)
+}
+
+/// What Python's `read_inspection` reads.
+pub fn inspection(outcome: inspect::Outcome) -> Reply {
+    let params = outcome.matrices.as_ref().map(|own| matrices(&own.params));
+    let reply = Reply::new(json!({
+        "outcome": outcome, "params": params, "text": spelled(&outcome.text(false).into()),
+        "remarks": all_spelled(outcome.notes()), "latex": outcome.latex(),
+        "table": outcome.table().map(|own| table(&own, Some(outcome.latex()))),
+    }));
+    reply.later("gallery", move |_| outcome.figures().map(|drawn| gallery(&drawn, outcome.page(&drawn))))
+}
+
+#[pyfunction(name = "inspect")]
+fn inspect_params(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
+    let mut request = inspect_request(&options)?;
+    request.params = options.params("params")?;
+    run(monitor, move |control| Ok(inspection(request.run(control)?)))
 }
 
 #[pyfunction]
 pub fn landscape(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
-    let (towards, tasks) = (options.all_params("towards")?, options.tasks("tasks")?);
-    let mut request = plot::landscape::Request::new(towards, tasks, options.get("depth")?);
-    (request.from, request.to) = (options.get("from_")?, options.get("to")?);
-    (request.context, request.loss, request.free) = (options.context()?, options.loss()?, options.free()?);
-    request.points = options.optional("points")?;
+    let mut request: plot::landscape::Request = options.request(&["towards", "tasks"])?;
+    (request.towards, request.tasks) = (options.all_params("towards")?, options.tasks("tasks")?);
     run(monitor, move |control| Ok(Reply::new(figure(&request.run(control)?.figure))))
 }
 
@@ -86,7 +87,7 @@ pub fn context_curve(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResu
 /// Adds what this file defines to the native module.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(context_curve, module)?)?;
-    module.add_function(wrap_pyfunction!(inspect, module)?)?;
+    module.add_function(wrap_pyfunction!(inspect_params, module)?)?;
     module.add_function(wrap_pyfunction!(landscape, module)?)?;
     module.add_function(wrap_pyfunction!(train, module)?)
 }

@@ -35,22 +35,22 @@ pub struct Args {
     #[arg(long, value_name = "SPEC")]
     towards: Vec<String>,
     /// The first position
-    #[arg(long, value_name = "NUMBER", default_value = "-1", allow_hyphen_values = true, value_parser = f64::parse)]
+    #[arg(long, value_name = "NUMBER", default_value_t = Request::default().from, allow_hyphen_values = true, value_parser = f64::parse)]
     from: f64,
     /// The last position
-    #[arg(long, value_name = "NUMBER", default_value = "1", allow_hyphen_values = true, value_parser = f64::parse)]
+    #[arg(long, value_name = "NUMBER", default_value_t = Request::default().to, allow_hyphen_values = true, value_parser = f64::parse)]
     to: f64,
     /// Positions in each direction [default: 201 on a line, 41 on a plane]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..))]
     points: Option<u16>,
-    /// The target of the update
-    #[arg(long, default_value = "td")]
+    /// The target of the update: td, mc, n-step:N or lambda:X
+    #[arg(long, default_value_t)]
     loss: Loss,
     /// model, trajectory:N, trajectory:inf or path:S0,S1,…
-    #[arg(long, default_value = "model")]
+    #[arg(long, default_value_t)]
     context: Context,
     /// The entries that J sums over, and that a random direction moves
-    #[arg(long, default_value = "all")]
+    #[arg(long, default_value_t)]
     free: Free,
     #[command(flatten)]
     destination: Destination,

@@ -3,31 +3,27 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use super::Matrices;
 use crate::files::stamp;
-use crate::model::{Free, Params};
+use crate::model::Free;
 use crate::task::Context;
-use crate::train::{LayerStructure, Score, Structure};
+use crate::train::{Chain, LayerStructure, Recipe, Score, Scorer};
 use crate::update::Loss;
 
 /// What an inspection finds.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outcome {
-    /// The parameters, as floats.
-    pub params: Params<f64>,
-    /// The mean over the layers of cos(P, P^TD)·cos(Q, Q^TD). This and the next two are left out for a
-    /// model in which θ^TD does not run TD, as under a non-linear activation.
-    pub alignment: Option<f64>,
-    /// The constructions with their mean residuals, closest first; only `zero` if no layer acts.
-    pub residuals: Vec<(&'static str, f64)>,
-    /// The structure of each distinct layer.
-    pub layers: Vec<LayerStructure>,
+    /// The kind of model, such as "linear attention".
+    pub model: String,
+    /// P and Q with their measures. Only a model that is not a θ has none.
+    pub matrices: Option<Matrices>,
     /// The comparison with batch TD, if there were tasks.
     pub comparison: Option<Comparison>,
     pub(super) origin: Vec<(String, String)>,
 }
 
-/// The parameters beside θ^TD and θ = 0, on the same tasks and contexts.
+/// The model beside θ^TD and θ = 0, on the same tasks and contexts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -47,8 +43,10 @@ pub struct Comparison {
     pub estimated_values: bool,
     /// The step with which batch TD has its least MSVE.
     pub best_step: f64,
-    /// The parameters; of a log, its last snapshot.
+    /// The model; of a log, its last snapshot.
     pub given: Score,
+    /// The member of the ICTD set that is nearest to it, in a model in which θ^TD runs TD.
+    pub nearest: Option<Score>,
     /// θ^TD with the best step, under linear attention. It runs batch TD.
     pub td: Score,
     /// θ = 0.
@@ -58,6 +56,25 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// The setting, with no scores yet.
+    pub(super) fn new(recipe: &Recipe, scorer: &Scorer<'_>) -> Self {
+        Self {
+            tasks: recipe.held_out,
+            depth: recipe.depth,
+            context: recipe.context.clone(),
+            loss: recipe.loss,
+            free: recipe.free,
+            samples: scorer.samples,
+            estimated_values: recipe.chain == Chain::CartPole,
+            best_step: scorer.best_step(),
+            given: Score::default(),
+            nearest: None,
+            td: Score::default(),
+            zero: Score::default(),
+            snapshots: Vec::new(),
+        }
+    }
+
     /// The settings, by the names of their options.
     pub(super) fn origin(&self) -> Vec<(String, String)> {
         let settings = json!({ "depth": self.depth, "context": self.context, "loss": self.loss, "free": self.free, "samples": self.samples });
@@ -67,43 +84,47 @@ impl Comparison {
 }
 
 impl Outcome {
-    pub(super) fn new(
-        params: Params<f64>,
+    pub(super) fn of_params(
+        matrices: Matrices,
         comparison: Option<Comparison>,
         origin: Vec<(String, String)>,
     ) -> Self {
-        let structure = Structure::of(&params);
-        Self {
-            params,
-            alignment: structure.as_ref().map(Structure::alignment),
-            residuals: structure.as_ref().map_or(Vec::new(), Structure::constructions),
-            layers: structure.map_or(Vec::new(), |structure| structure.layers),
-            comparison,
-            origin,
-        }
+        Self { model: matrices.params.model().to_string(), matrices: Some(matrices), comparison, origin }
     }
+}
+
+fn layer_json(layer: &LayerStructure) -> Value {
+    let nearest = layer.nearest().map(|fit| {
+        let rows: Value =
+            fit.preconditioner.row_iter().map(|row| Value::from_iter(row.iter().copied())).collect();
+        json!({ "scale": fit.scale, "C": rows, "residual": fit.residual })
+    });
+    json!({
+        "alignment": layer.alignment(),
+        "ictd_cosine": layer.ictd_cosine,
+        "cos_p": layer.cos_p,
+        "cos_q": layer.cos_q,
+        "nearest": nearest,
+    })
 }
 
 impl Serialize for Outcome {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let layers = self.layers.iter().map(|layer| {
-            let nearest = layer.nearest().map(|fit| {
-                let rows: Value = fit.preconditioner.row_iter().map(|row| Value::from_iter(row.iter().copied())).collect();
-                json!({ "scale": fit.scale, "C": rows, "residual": fit.residual })
-            });
-            json!({ "alignment": layer.alignment(), "cos_p": layer.cos_p, "cos_q": layer.cos_q, "nearest": nearest })
-        });
-        let body = json!({
+        let matrices = self.matrices.as_ref();
+        let residuals = matrices.map_or(&[][..], |matrices| &matrices.residuals);
+        let mut body = json!({
             "arith": "f64",
-            "model": self.params.model().to_string(),
-            "dimension": self.params.dimension(),
-            "depth": self.params.depth(),
-            "alignment": self.alignment,
-            "closest": self.residuals.first().map(|(name, _)| name),
-            "residuals": Value::from_iter(self.residuals.iter().copied()),
-            "layers": Value::from_iter(layers),
-            "comparison": self.comparison,
+            "model": self.model,
+            "dimension": matrices.map(|matrices| matrices.params.dimension()),
+            "depth": matrices.and_then(|matrices| matrices.params.depth()),
+            "redundancy_removed": matrices.is_some_and(|matrices| matrices.reduced.is_some()),
+            "alignment": matrices.and_then(|matrices| matrices.alignment),
+            "ictd_cosine": matrices.and_then(|matrices| matrices.ictd_cosine),
+            "closest": residuals.first().map(|(name, _)| name),
+            "residuals": Value::from_iter(residuals.iter().copied()),
         });
+        body["layers"] = matrices.iter().flat_map(|matrices| &matrices.layers).map(layer_json).collect();
+        body["comparison"] = json!(self.comparison);
         stamp("inspection", body).serialize(serializer)
     }
 }

@@ -1,33 +1,31 @@
 //! An inspection as text, tables, figures and a page.
 
+use maud::{Markup, html};
+
+use super::matrices::LEFT_OUT;
 use super::outcome::{Comparison, Outcome};
-use crate::commands::origin::word;
 use crate::error::Result;
-use crate::report::{
-    Figure, KEY, Table, UNCERTIFIED, cartpole_note, columns, escape, figures, heat_map, model_notes, page,
-    place, snapshot_figures, terminal_heat_map,
-};
-use crate::train::{Folder, Kind, LayerStructure, MEASURES, Measure, Score, unit_params};
+use crate::report::heat::evenly_spaced;
+use crate::report::history::snapshot_figures;
+use crate::report::learning::outputs_plot;
+use crate::report::run::{FITTED_WEIGHTS, cartpole_note, key, model_notes};
+use crate::report::{Figure, Table, UNCERTIFIED, columns, html};
+use crate::train::{Folder, MEASURES, Measure, Score, shown};
 
 /// Of more snapshots than this, the text has an evenly spaced choice.
 const SNAPSHOT_ROWS: usize = 10;
-const LEFT_OUT: &str =
-    "The alignment and the nearest construction are left out, as θ^TD does not run TD in this model.";
-const BOTH_NEGATIVE: &str =
-    "(−P, −Q) has the same outputs, so two negative cosines are as good as two positive ones.";
+/// The measures that compare outputs, which every model has.
+const OF_OUTPUTS: [&str; 4] = ["msve", "value_difference", "weight_cosine", "sensitivity_similarity"];
+/// The name of the figure of the outputs.
+const OUTPUTS: &str = "outputs";
 
 impl Comparison {
-    /// The scores of the parameters, of θ^TD and of θ = 0.
-    pub fn table(&self) -> Table {
-        let td = format!("θ^TD, step {:.3}", self.best_step);
-        let rows = [("given θ", &self.given), (&td, &self.td), ("θ = 0", &self.zero)];
-        scores("parameters", rows.map(|(name, score)| (name.into(), score)), false)
-    }
-
     /// The score of each snapshot.
     pub fn history(&self) -> Table {
         let rows = self.snapshots.iter().enumerate().map(|(index, score)| (index.to_string(), score));
-        let mut table = scores("snapshot", rows, self.given.measures.alignment.is_some());
+        let of_matrices = ["alignment", "ictd_cosine"].into_iter().filter(|_| self.nearest.is_some());
+        let mut table =
+            scores("snapshot", rows, &Vec::from_iter(of_matrices.chain(["neu"]).chain(OF_OUTPUTS)));
         if self.counts_tasks() {
             table.headings.insert(1, "tasks".into());
             let rows = table.rows.iter_mut().zip(&self.snapshots);
@@ -40,41 +38,22 @@ impl Comparison {
     fn counts_tasks(&self) -> bool {
         !self.snapshots.iter().map(|score| score.measures.tasks).eq(0..self.snapshots.len())
     }
-
-    fn setting(&self) -> String {
-        let count = |count: usize, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
-        let (loss, free) = (word(self.loss).to_uppercase(), word(self.free));
-        format!(
-            "{}, {}, {} context; J has the {loss} loss and {free} entries.",
-            count(self.tasks, "task"),
-            count(self.depth, "layer"),
-            self.context
-        )
-    }
-
-    fn estimation(&self) -> Option<String> {
-        let intervals = match self.estimated_values {
-            true => "J is the norm of a noisy mean, and so too large on average",
-            false => "J and the MSVE have 95% intervals",
-        };
-        self.samples.map(|samples| format!("Estimated from {samples} contexts a task; {intervals}."))
-    }
 }
 
-/// A row for each named score.
-fn scores<'a>(heading: &str, rows: impl IntoIterator<Item = (String, &'a Score)>, aligned: bool) -> Table {
-    let is_shown = |measure: &&Measure| {
-        matches!(measure.kind, Kind::Error | Kind::Similarity) || (aligned && measure.key == "alignment")
-    };
-    let measures = || MEASURES.iter().filter(is_shown);
+/// A row for each named score, with the measures that have these `keys`.
+fn scores<'a>(heading: &str, rows: impl IntoIterator<Item = (String, &'a Score)>, keys: &[&str]) -> Table {
+    let measures = || MEASURES.iter().filter(|measure| keys.contains(&measure.key));
     let row = |(name, score): (String, &Score)| {
         let cell = |measure: &Measure| {
             let value = match (measure.read)(&score.measures) {
                 // That is what rounding leaves between θ^TD and the algorithm that it runs.
                 Some(value) if measure.key == "value_difference" && value < 1e-24 => "≈ 0".into(),
-                value => measure.show(value),
+                None if score.undecided.is_some() && ["neu", "msve"].contains(&measure.key) => {
+                    "undecided".into()
+                }
+                value => shown(value),
             };
-            match score.interval(measure).map(|ends| ends.map(|end| measure.show(Some(end)))) {
+            match score.interval(measure).map(|ends| ends.map(shown)) {
                 Some([lo, hi]) if lo != hi => format!("{value} [{lo}, {hi}]"),
                 _ => value,
             }
@@ -86,48 +65,88 @@ fn scores<'a>(heading: &str, rows: impl IntoIterator<Item = (String, &'a Score)>
 }
 
 impl Outcome {
+    /// The scores of the model, of the nearest θ^TD(C), of θ^TD and of θ = 0, if there were tasks.
+    pub fn table(&self) -> Option<Table> {
+        let comparison = self.comparison.as_ref()?;
+        let rows = [
+            Some((if self.matrices.is_some() { "given θ" } else { "given model" }.into(), &comparison.given)),
+            comparison.nearest.as_ref().map(|nearest| ("nearest θ^TD(C)".into(), nearest)),
+            Some((format!("θ^TD, step {}", shown(comparison.best_step)), &comparison.td)),
+            Some(("θ = 0".into(), &comparison.zero)),
+        ];
+        let keys = Vec::from_iter(self.matrices.iter().map(|_| "neu").chain(OF_OUTPUTS));
+        Some(scores("parameters", rows.into_iter().flatten(), &keys))
+    }
+
+    /// The setting of the comparison, in a sentence.
+    fn setting(&self, comparison: &Comparison) -> String {
+        let Comparison { tasks, depth, context, loss, free, .. } = comparison;
+        let count =
+            |count: &usize, what: &str| format!("{count} {what}{}", if *count == 1 { "" } else { "s" });
+        let tasks = count(tasks, "task");
+        match self.matrices {
+            Some(_) => {
+                let (layers, loss) = (count(depth, "layer"), loss.title());
+                format!("{tasks}, {layers}, {context} context; J has the {loss} loss and {free} entries.")
+            }
+            None => format!(
+                "{} on {tasks}, {context} context; batch TD takes {}.",
+                self.model,
+                count(depth, "step")
+            ),
+        }
+    }
+
+    /// How the comparison was estimated, if its contexts were drawn.
+    fn estimation(&self, comparison: &Comparison) -> Option<String> {
+        let meaning = match (&self.matrices, comparison.estimated_values) {
+            (Some(_), false) => {
+                "J and the MSVE have 95% intervals, and the last three columns are those of one draw"
+            }
+            _ => "each figure is that of these very contexts, and has no interval",
+        };
+        comparison.samples.map(|samples| format!("Estimated from {samples} contexts a task; {meaning}."))
+    }
+
     /// What a reader of the comparison must know, a sentence or two at a time.
     pub fn notes(&self) -> Vec<String> {
         let Some(comparison) = &self.comparison else { return vec![UNCERTIFIED.into()] };
         let mut notes =
             vec!["The last three columns compare with batch TD at its best step, which θ^TD runs.".into()];
-        notes.extend(model_notes(self.params.model()));
+        notes.extend(match &self.matrices {
+            Some(matrices) => model_notes(matrices.params.model()),
+            None => Some(format!("For the given model, {FITTED_WEIGHTS}.")),
+        });
         notes.extend(comparison.estimated_values.then(cartpole_note));
-        notes.extend(comparison.estimation());
-        for (name, score) in [("the given θ", &comparison.given), ("θ^TD", &comparison.td)] {
-            notes.extend(score.heavy_tail.as_ref().map(|warning| format!("For {name}, {warning}.")));
+        notes.extend(self.estimation(comparison));
+        let named = [
+            Some(("the given θ", &comparison.given)),
+            comparison.nearest.as_ref().map(|nearest| ("the nearest θ^TD(C)", nearest)),
+            Some(("θ^TD", &comparison.td)),
+        ];
+        for (name, score) in named.into_iter().flatten() {
+            notes.extend(
+                score.undecided.as_ref().map(|why| format!("J and the MSVE of {name} are undecided: {why}.")),
+            );
         }
-        let [given, zero] =
-            [&comparison.given, &comparison.zero].map(|score| score.measures.msve.unwrap_or(f64::INFINITY));
-        let advice = "The given θ has over twice the MSVE of θ = 0. Was it trained at this depth, and in this context?";
-        notes.extend((given > 2.0 * zero).then(|| advice.into()));
-        notes.extend(comparison.given.measures.msve.is_none().then(|| "A dash is an overflow.".into()));
+        let [given, zero] = [&comparison.given, &comparison.zero].map(|score| score.measures.msve);
+        let advice = "The given model has over twice the MSVE of θ = 0. Was it trained at this depth, and in this context?";
+        notes.extend(given.zip(zero).filter(|(given, zero)| *given > 2.0 * zero).map(|_| advice.into()));
+        let has_dash = self.table().is_some_and(|table| table.rows.concat().contains(&shown(None)));
+        notes.extend(has_dash.then(|| "A dash is an overflow.".into()));
         notes.push(UNCERTIFIED.into());
         notes
     }
 
     /// All of it for a terminal. `coloured` gives the entries of P and Q their ANSI backgrounds.
     pub fn text(&self, coloured: bool) -> String {
-        let (params, unit) = (&self.params, unit_params(&self.params));
-        let mut parts = vec![format!("{} Entries are in tenths of each matrix's largest.", self.shape())];
-        for index in 0..params.layers().len() {
-            parts.extend(
-                Some(place(params, index).join(", "))
-                    .filter(|place| !place.is_empty())
-                    .map(|place| place + ":"),
-            );
-            parts.push(terminal_heat_map(&unit, index, coloured));
-            parts.extend(self.layers.get(index).map(|layer| columns(&layer_rows(layer))));
-        }
-        parts.push(self.alignment.map_or_else(|| LEFT_OUT.into(), |_| columns(&self.summary_rows())));
-        parts.extend(self.has_negated_layer().then(|| BOTH_NEGATIVE.into()));
-        if let Some(comparison) = &self.comparison {
-            parts.extend([comparison.setting(), columns(&comparison.table().lines())]);
+        let mut parts = self.matrices.as_ref().map_or(Vec::new(), |matrices| matrices.text(coloured));
+        if let Some((comparison, table)) = self.comparison.as_ref().zip(self.table()) {
+            parts.extend([self.setting(comparison), columns(&table.lines())]);
             let mut history = comparison.history();
-            let (count, shown) = (history.rows.len(), history.rows.len().min(SNAPSHOT_ROWS));
-            if count > 1 {
-                history.rows =
-                    (0..shown).map(|row| history.rows[row * (count - 1) / (shown - 1)].clone()).collect();
+            if history.rows.len() > 1 {
+                let kept = evenly_spaced(history.rows.len(), SNAPSHOT_ROWS);
+                history.rows = kept.into_iter().map(|row| history.rows[row].clone()).collect();
                 parts.push(columns(&history.lines()));
             }
             parts.push(self.notes().join("\n"));
@@ -138,30 +157,36 @@ impl Outcome {
     /// The table of the comparison, or else of the structure, as LaTeX.
     pub fn latex(&self) -> String {
         let origin: Vec<String> = self.origin.iter().map(|(name, value)| format!("{name} {value}")).collect();
-        let table = self
-            .comparison
-            .as_ref()
-            .map_or_else(|| Table::new(["measure", "value"], self.summary_rows()), Comparison::table);
-        table.latex(&[vec![origin.join(", ")], self.notes()].concat().join("\n"))
+        let of_matrices = self.matrices.iter().flat_map(|matrices| matrices.notes());
+        let comments: Vec<_> =
+            [origin.join(", ")].into_iter().chain(of_matrices).chain(self.notes()).collect();
+        let summary =
+            || Table::new(["measure", "value"], self.matrices.iter().flat_map(|matrices| matrices.summary()));
+        self.table().unwrap_or_else(summary).latex(&comments.join("\n"))
     }
 
-    /// Each figure with its name: the heat map, and each measure over the snapshots of a log.
+    /// Every name that one of the [`figures`](Self::figures) can have.
+    pub(crate) fn figure_names() -> impl Iterator<Item = &'static str> {
+        Folder::figure_names().chain([OUTPUTS])
+    }
+
+    /// Each figure with its name: the heat map, the outputs beside batch TD's, and each measure over the
+    /// snapshots of a log.
     pub fn figures(&self) -> Result<Vec<(&'static str, Figure)>> {
-        let mut notes =
-            vec![format!("{} Each matrix is divided by the size of its largest entry.", self.shape())];
-        notes.extend(self.has_negated_layer().then(|| BOTH_NEGATIVE.into()));
-        let mut figures = vec![(Folder::HEAT_MAP, heat_map("P and Q", notes, &unit_params(&self.params))?)];
-        if let Some(comparison) = self.comparison.as_ref().filter(|comparison| comparison.snapshots.len() > 1)
-        {
-            let across = if comparison.counts_tasks() { "tasks trained on" } else { "snapshot" };
-            let notes = [Some(comparison.setting()), comparison.estimation(), Some(UNCERTIFIED.into())];
-            let notes: Vec<String> = notes.into_iter().flatten().collect();
-            figures.extend(snapshot_figures(
-                across,
-                &comparison.snapshots,
-                [&comparison.td, &comparison.zero],
-                &notes,
-            )?);
+        let mut figures = Vec::new();
+        if let Some(matrices) = &self.matrices {
+            figures.push((Folder::HEAT_MAP, matrices.heat_map()?));
+        }
+        if let Some(comparison) = &self.comparison {
+            figures.push((OUTPUTS, outputs_plot(&comparison.given.points, &self.setting(comparison))?));
+            if comparison.snapshots.len() > 1 {
+                let across = if comparison.counts_tasks() { "tasks trained on" } else { "snapshot" };
+                let notes =
+                    [Some(self.setting(comparison)), self.estimation(comparison), Some(UNCERTIFIED.into())];
+                let notes: Vec<String> = notes.into_iter().flatten().collect();
+                let references = [&comparison.td, &comparison.zero];
+                figures.extend(snapshot_figures(across, &comparison.snapshots, references, &notes)?);
+            }
         }
         Ok(figures.into_iter().map(|(name, figure)| (name, figure.made_from(&self.origin))).collect())
     }
@@ -169,88 +194,37 @@ impl Outcome {
     /// All of it as one HTML page, with the given [`figures`](Self::figures).
     pub fn page(&self, drawn: &[(&str, Figure)]) -> String {
         let origin: Vec<String> = self.origin.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        let (heat_maps, curves): (Vec<_>, Vec<_>) =
-            drawn.iter().partition(|(name, _)| *name == Folder::HEAT_MAP);
-        let mut body = format!("<pre class=\"command\">{}</pre>\n", escape(&origin.join("  ")));
-        if let Some(comparison) = &self.comparison {
-            body += &format!(
-                "<h2>Beside batch TD</h2>\n<p>{}</p>\n{}<p>{}</p>\n<p class=\"soft\">{KEY}</p>\n",
-                escape(&comparison.setting()),
-                comparison.table().html(),
-                escape(&self.notes().join(" ")),
-            );
-        }
-        body += &format!("<h2>The matrices</h2>\n{}", figures(heat_maps.iter().map(|(_, figure)| figure)));
-        let summary: Vec<String> = self.summary_rows().iter().map(|row| row.join(": ") + ".").collect();
-        body += &format!(
-            "<p>{}</p>\n",
-            escape(&self.alignment.map_or_else(|| LEFT_OUT.into(), |_| summary.join(" ")))
-        );
-        if let Some(comparison) = self.comparison.as_ref().filter(|_| !curves.is_empty()) {
-            body += &format!(
-                "<h2>As training went</h2>\n<div class=\"curves\">\n{}</div>\n<h2>Snapshots</h2>\n{}",
-                figures(curves.iter().map(|(_, figure)| figure)),
-                comparison.history().html(),
-            );
-        }
-        page("A checkpoint beside θ^TD", &body)
-    }
-
-    fn shape(&self) -> String {
-        let params = &self.params;
-        let layers = params.depth().map_or("looped".into(), |depth| format!("per-layer with L = {depth}"));
-        let model =
-            if params.model().is_standard() { String::new() } else { format!(", {}", params.model()) };
-        format!("d = {}, {layers}{model}.", params.dimension())
-    }
-
-    fn has_negated_layer(&self) -> bool {
-        self.layers.iter().any(|layer| layer.cos_p < 0.0 && layer.cos_q < 0.0)
-    }
-
-    fn summary_rows(&self) -> Vec<Vec<String>> {
-        let Some(alignment) = self.alignment else { return Vec::new() };
-        let residuals: Vec<_> =
-            self.residuals.iter().map(|(name, residual)| format!("{name} {residual:.4}")).collect();
-        vec![
-            row("alignment", format!("{alignment:.4} (f64, uncertified)")),
-            row("closest", self.residuals[0].0.into()),
-            row("residuals", residuals.join(", ")),
-        ]
-    }
-}
-
-fn row(name: &str, value: String) -> Vec<String> {
-    vec![name.into(), value]
-}
-
-fn layer_rows(layer: &LayerStructure) -> Vec<Vec<String>> {
-    let mut rows = vec![
-        row("cos(P, P^TD)", format!("{:.4}", layer.cos_p)),
-        row("cos(Q, Q^TD)", format!("{:.4}", layer.cos_q)),
-    ];
-    let Some(fit) = layer.nearest() else {
-        rows.push(row("nearest ICTD", "none, as P's corner or all of Q is 0".into()));
-        return rows;
-    };
-    rows.push(row(
-        "nearest ICTD",
-        format!("residual {:.4}, at c = {} and", fit.residual, number(fit.scale, fit.scale)),
-    ));
-    let largest = fit.preconditioner.amax();
-    for (index, entries) in fit.preconditioner.row_iter().enumerate() {
-        let entries: String =
-            entries.iter().map(|entry| format!("{:>10}", number(*entry, largest))).collect();
-        rows.push(row("", format!("{}{entries}", if index == 0 { "C =" } else { "   " })));
-    }
-    rows
-}
-
-/// `value`, in the notation that suits the `largest` of its kind.
-fn number(value: f64, largest: f64) -> String {
-    if largest == 0.0 || (0.01..1e3).contains(&largest.abs()) {
-        format!("{value:.4}")
-    } else {
-        format!("{value:.2e}")
+        let figures = |is_kept: fn(&str) -> bool| -> Markup {
+            html::figures(drawn.iter().filter(|(name, _)| is_kept(name)).map(|(_, figure)| figure))
+        };
+        let body = html! {
+            pre.command { (origin.join("  ")) }
+            @if let Some((comparison, table)) = self.comparison.as_ref().zip(self.table()) {
+                h2 { "Beside batch TD" }
+                p { (self.setting(comparison)) }
+                (table.markup())
+                p { (self.notes().join(" ")) }
+                (key(self.matrices.is_some()))
+                (figures(|name| name == OUTPUTS))
+            }
+            @if let Some(matrices) = &self.matrices {
+                h2 { "The matrices" }
+                (figures(|name| name == Folder::HEAT_MAP))
+                p {
+                    @for row in matrices.summary() { (row.join(": ")) ". " }
+                    @if matrices.alignment.is_none() { (LEFT_OUT) }
+                }
+            }
+            @if let Some(comparison) = self.comparison.as_ref().filter(|comparison| comparison.snapshots.len() > 1) {
+                h2 { "As training went" }
+                div.curves { (figures(|name| ![OUTPUTS, Folder::HEAT_MAP].contains(&name))) }
+                h2 { "Snapshots" }
+                (comparison.history().markup())
+            }
+        };
+        html::page(
+            if self.matrices.is_some() { "A checkpoint beside θ^TD" } else { "A model beside batch TD" },
+            body,
+        )
     }
 }

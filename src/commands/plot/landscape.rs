@@ -1,33 +1,30 @@
 //! J and the value error along a line or over a plane through θ^TD.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use serde::{Deserialize, Serialize};
 
-use serde::Serialize;
-
-use super::shown;
-use crate::commands::origin::word;
 use crate::commands::{Figure, ParamsSpec, Table, TasksSpec};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Activation, Free};
-use crate::report::{line_plot, plane_plot};
+use crate::number::print;
+use crate::report::landscape::{line_plot, plane_plot};
 use crate::settings::Settings;
 use crate::task::Context;
 use crate::train::{Height, Landscape, Towards};
 use crate::update::Loss;
 
-/// Points of one figure.
-const POINTS: usize = 201 * 201;
-
 /// The line θ^TD + t·(θ − θ^TD), or the plane θ^TD + s·(θ₁ − θ^TD) + t·(θ₂ − θ^TD).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
     /// What lies at position 1 of each direction: one θ for a line, and two for a plane. The text
     /// `random` or `random:seed=N` is a random point at the distance 0.1.
+    #[serde(skip)]
     pub towards: Vec<ParamsSpec>,
     /// The tasks.
+    #[serde(skip)]
     pub tasks: TasksSpec,
     /// The layers.
     pub depth: usize,
@@ -73,6 +70,12 @@ pub struct Outcome {
     pub figure: Figure,
 }
 
+impl Default for Request {
+    fn default() -> Self {
+        Self::new(vec!["random".into()], "boyan", 10)
+    }
+}
+
 impl Request {
     /// From −1 to 1, with the TD loss, the `model` context and all entries free.
     pub fn new(towards: Vec<ParamsSpec>, tasks: impl Into<TasksSpec>, depth: usize) -> Self {
@@ -89,25 +92,23 @@ impl Request {
         };
         let side = self.points.unwrap_or(points);
         let count = side.saturating_pow(axes.len() as u32);
-        limits::at_most(count, POINTS, "points in a figure", "lower ⟦points⟧")?;
+        limits::at_most(count, limits::LANDSCAPE_POINTS, "points in a figure", "lower ⟦points⟧")?;
         let positions = self.positions(side)?;
         let place =
             |index: usize| [index % side, index / side].map(|index| positions[index])[..axes.len()].to_vec();
         let places: Vec<Vec<f64>> = (0..count).map(place).collect();
 
         let ends: Vec<Towards> = self.towards.iter().map(|spec| end(spec, control)).collect::<Result<_>>()?;
-        let (tasks, done) = (self.tasks.open::<f64>(control)?, AtomicUsize::new(0));
+        let tasks = self.tasks.open::<f64>(control)?;
         let Self { depth, loss, ref context, free, .. } = *self;
-        let landscape = Landscape { tasks: &*tasks, depth, loss, context, free, control: control.silent() };
-        let heights = landscape.heights(&ends, &places, &|| {
-            control.report("points", done.fetch_add(1, Ordering::Relaxed), count)
-        })?;
+        let landscape = Landscape { tasks: &*tasks, depth, loss, context, free, control };
         let centre = vec![0.0; axes.len()];
-        let origin = Point::at(&centre, &landscape.heights(&ends, std::slice::from_ref(&centre), &|| ())?[0]);
+        let mut heights = landscape.heights(&ends, &[&places[..], std::slice::from_ref(&centre)].concat())?;
+        let origin = Point::at(&centre, &heights.remove(count));
 
         let arrivals: Vec<_> =
             axes.iter().zip(&self.towards).map(|(axis, spec)| format!("{spec} at {axis} = 1")).collect();
-        let (loss, free) = (word(loss), word(free));
+        let (loss, free) = (loss.to_string(), free.to_string());
         let setting = format!(
             "θ^TD is at 0, with {}. Tasks {}, {depth} layers, {loss} loss, {context} context, {free} entries free.",
             arrivals.join(" and "),
@@ -148,7 +149,7 @@ fn end(spec: &ParamsSpec, control: &Control) -> Result<Towards> {
     else {
         return spec.read(control).map(Towards::Theta);
     };
-    if let Some(activation) = spec.activation.filter(|activation| *activation != Activation::Linear) {
+    if let Some(activation) = spec.options.activation.filter(|activation| *activation != Activation::Linear) {
         return Err(Error::input(format!(
             "θ^TD has one linear head, so no line leads from it to {activation} attention; leave out ⟦activation⟧"
         )));
@@ -168,7 +169,11 @@ impl Outcome {
     pub fn table(&self) -> Table {
         let row = |name: &str, point: &Point| {
             let place = point.s.into_iter().chain([point.t]).map(|position| position.to_string());
-            [name.to_owned()].into_iter().chain(place).chain([point.neu, point.msve].map(shown)).collect()
+            [name.to_owned()]
+                .into_iter()
+                .chain(place)
+                .chain([point.neu, point.msve].map(|value| print::float(value.unwrap_or(f64::INFINITY), 4)))
+                .collect()
         };
         let least = |name: &str, read: fn(&Point) -> Option<f64>| {
             let known = self.points.iter().filter_map(|point| Some((read(point)?, point)));

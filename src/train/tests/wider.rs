@@ -2,8 +2,8 @@
 
 use super::*;
 use crate::model::{Activation, Theta};
-use crate::number::Lanes;
-use crate::train::predictor::General;
+use crate::task::Transition;
+use crate::train::predictor::Predictor;
 use crate::train::structure::cosine;
 
 /// A start for each activation, for a mask that needs the order of the columns, and for another layout.
@@ -39,42 +39,33 @@ fn at_state(
 
 /// TF at each state.
 fn outputs(params: &Params<f64>, depth: usize, solved: &Solved<f64>, path: &[usize]) -> DMatrix<f64> {
-    let mut general = General::new(params.model(), &Control::default());
-    general
-        .run(&params.map(|entry| Lanes::splat(*entry)), depth, solved, &Context::Path(path.into()))
-        .unwrap()
+    let context = solved.ordered_outcomes(&Context::Path(path.into())).unwrap().remove(0);
+    Predictor::new(params.model(), &Control::default()).outputs(params, depth, solved, &context).unwrap()
 }
 
-#[test]
-fn under_each_activation_the_mean_sampled_update_approaches_that_of_neu() {
-    for (index, &activation) in Activation::ALL.iter().enumerate() {
-        let (loss, context) = ([Loss::Td, Loss::Mc][index % 2], Context::Trajectory(3));
-        let recipe = Recipe {
-            activation: Some(activation),
-            loss,
-            context,
-            window: Window::Fixed,
-            batch: 16,
-            ..small()
-        };
-        assert_unbiased(recipe, 8_000);
-    }
+fn states(path: &[Transition]) -> Vec<usize> {
+    path.iter().map(|step| step.from()).collect()
 }
 
 #[test]
 fn the_sliding_update_is_the_mean_over_its_windows() {
     const LENGTH: usize = 5;
-    for (batch, loss, per_layer) in
-        [(1, Loss::Td, false), (6, Loss::Td, true), (12, Loss::Td, false), (7, Loss::Mc, false)]
-    {
-        let context = Context::Trajectory(LENGTH);
-        for setup in
-            models(&Recipe { batch, loss, per_layer, context, depth: 3, horizon: Some(1), ..small() })
-        {
+    // With γ = ½, what the reward of each step of a target counts for, and what the output after it does.
+    let cases: [(usize, &str, bool, &[[f64; 2]]); 5] = [
+        (1, "td", false, &[[1.0, 0.5]]),
+        (6, "td", true, &[[1.0, 0.5]]),
+        (7, "mc", false, &[[1.0, 0.0]]),
+        (5, "n-step:3", false, &[[1.0, 0.0], [0.5, 0.0], [0.25, 0.125]]),
+        (5, "lambda:1/2", false, &[[1.0, 0.25], [0.25, 0.0625]]),
+    ];
+    for (batch, loss, per_layer, shares) in cases {
+        let (context, loss, horizon) =
+            (Context::Trajectory(LENGTH), loss.parse().unwrap(), Some(shares.len()));
+        for setup in models(&Recipe { batch, loss, per_layer, context, depth: 3, horizon, ..small() }) {
             let (params, mut walker, mut path) =
                 (setup.initial_params(0), setup.walker(0, 0).unwrap(), Vec::new());
             walker.extend(&mut path, 50);
-            let (whole, solved) = (path.clone(), walker.solved.clone());
+            let (whole, solved) = (states(&path), walker.solved.clone());
             // TF and ∇TF of one window. The update at its query is (v − TF)·∇TF.
             let window = |time: usize| {
                 let (path, query) = (&whole[time..=time + LENGTH], whole[time + LENGTH + 1]);
@@ -85,11 +76,16 @@ fn the_sliding_update_is_the_mean_over_its_windows() {
                 (estimate, update / error)
             };
             let term = |time: usize| {
-                let later = if loss == Loss::Td { setup.recipe.gamma * window(time + 1).0 } else { 0.0 };
+                let of_step = |(time, [reward, output]): (usize, &[f64; 2])| {
+                    let later = outputs(&params, 3, &solved, &whole[time + 1..=time + 1 + LENGTH]);
+                    reward * solved.task.rewards[whole[time + LENGTH + 1]]
+                        + output * later[whole[time + LENGTH + 2]]
+                };
                 let (estimate, gradient) = window(time);
-                gradient * (solved.task.rewards[whole[time + LENGTH + 1]] + later - estimate) / batch as f64
+                gradient * ((time..).zip(shares).map(of_step).sum::<f64>() - estimate) / batch as f64
             };
-            let mut estimator = Estimator::new(&setup, &Control::default());
+            let control = Control::default();
+            let mut estimator = Estimator::new(&setup, &control);
             for step in 0..2 {
                 let update = flat(&estimator.update(&params, &mut walker, &mut path).unwrap());
                 let expected: DMatrix<f64> = (step * batch..(step + 1) * batch).map(term).sum();
@@ -101,7 +97,7 @@ fn the_sliding_update_is_the_mean_over_its_windows() {
 
 #[test]
 fn held_out_measures_are_those_of_neu() {
-    for loss in [Loss::Td, Loss::Mc] {
+    for loss in ["td", "mc", "n-step:2", "lambda:1/3"].map(|loss| loss.parse::<Loss>().unwrap()) {
         let recipe = Recipe { held_out: 5, states: 6, loss, context: Context::InfiniteTrajectory, ..small() };
         let tasks: Vec<_> = (0..5).map(|index| solved(&recipe, HELD_OUT_SEED, index).task.clone()).collect();
         for activation in [Activation::Linear, Activation::Elu, Activation::Softmax] {
@@ -124,10 +120,10 @@ fn the_sensitivity_is_the_cosine_with_the_slope_in_the_query() {
     let path = vec![0, 1, 0, 0, 1];
     let recipe = Recipe { states: 6, chain: Chain::Dense, ..small() };
     let task = solved(&recipe, 0, 0).task.clone().with_query(vec![0.0, 0.0, 0.0, 0.25, 0.0, 0.75]).unwrap();
-    let (given, solved) = (Given::new(&task, &Control::default()).unwrap(), task.solve().unwrap());
+    let (given, solved) = (GivenTasks::new(&task, &Control::default()).unwrap(), task.solve().unwrap());
     let measured = Recipe { context: Context::Path(path.clone()), ..recipe.clone() };
-    let held_out = HeldOut::new(&measured, Some(&given), 1, &Control::default()).unwrap();
-    let learner = BatchTd::new(&columns(&solved, &measured.context).unwrap());
+    let held_out = HeldOut::new(&measured, Some(&given), ONE_DRAW, None, &Control::default()).unwrap();
+    let learner = batch_td(&solved, &measured.context);
     let reference = learner.weights(&held_out.baselines.batch_td_step, 2);
     assert!(reference.amax() > 0.0);
     for setup in models(&recipe) {
@@ -152,21 +148,65 @@ fn the_sensitivity_is_the_cosine_with_the_slope_in_the_query() {
     }
 }
 
+/// A model that only predicts, but does so as some θ does, must get that θ's score.
+#[test]
+fn a_predictor_is_scored_as_the_parameters_that_it_runs() {
+    let (control, family) = (Control::default(), "boyan:states=4,d=2,count=3".parse::<Family>().unwrap());
+    let (given, mut recipe) = (GivenTasks::new(&family, &control).unwrap(), small());
+    given.describe(&mut recipe);
+    let scorer = Scorer::new(&recipe, Some(&given), Some(30), Scored::Predictor, &control).unwrap();
+    let mut predict = |shown: &[Shown<'_>]| {
+        let of_one = |Shown { context, queries }: &Shown<'_>| {
+            assert_eq!(context.weights.len(), 30, "equal columns are not merged");
+            assert_eq!(context.features.columns(1, 29), context.next.columns(0, 29), "they are in order");
+            let weights = BatchTd::new(&context.columns()).weights(&0.25, 2);
+            let slopes = DMatrix::from_fn(4, 2, |_, feature| weights[feature]);
+            Prediction { outputs: (*queries * weights).data.into(), slopes }
+        };
+        Ok(shown.iter().map(of_one).collect())
+    };
+    let theta = Params::looped(Algorithm::Td.layer(&(DMatrix::identity(2, 2) * 0.25))).unwrap();
+    let [own, expected] =
+        [scorer.score_predictor(&mut predict, &control), scorer.score_outputs(&theta, &control)]
+            .map(|score| score.unwrap().measures)
+            .map(|at| {
+                [at.msve, at.value_difference, at.weight_cosine, at.sensitivity_similarity]
+                    .map(Option::unwrap)
+            });
+    assert_relative_eq!(own[..], expected[..], max_relative = 1e-6);
+    assert!(expected[1] > 1e-4 && expected[2] < 1.0);
+    assert!(scorer.score_predictor(&mut |_| Ok(Vec::new()), &control).is_err());
+}
+
 #[test]
 fn a_carts_returns_follow_its_path() {
-    let recipe = Recipe { chain: Chain::CartPole, states: TILES, ..small() };
+    let recipe = Recipe {
+        chain: Chain::CartPole,
+        states: TILES,
+        loss: Loss::Mc,
+        horizon: Some(2),
+        batch: 4,
+        ..small()
+    };
     let (mut walker, mut path) = (recipe.walker(0, 0).unwrap(), Vec::new());
-    let returns = walker.returns_on(&mut path, 3, 40, 2);
-    let reward = |time: usize| walker.solved.task.rewards[path[time]];
-    assert_eq!(returns, (3..43).map(|time| reward(time) + 0.5 * reward(time + 1)).collect::<Vec<_>>());
+    walker.extend(&mut path, 50);
+    let (tiles, solved, zeros) = (states(&path), walker.solved.clone(), [num_traits::Zero::zero()]);
+    let reward = |time: usize| solved.task.rewards[tiles[time]];
+    let check = |windows: &windows::Windows<'_>| {
+        assert_eq!(
+            windows.errors(0, &zeros).0,
+            [31, 32, 33, 34].map(|time| reward(time) + 0.5 * reward(time + 1))
+        );
+        Params::td(1)
+    };
+    windows::mean_over_windows(&recipe, &mut walker, &mut path, &Control::default(), check).unwrap();
 }
 
 #[test]
 fn given_tasks_are_drawn_by_weight() {
     let task = |weight: f64| solved(&small(), 0, 0).task.clone().with_weight(weight).unwrap();
-    let given = Given::new(&vec![task(1.0), task(0.0), task(3.0)], &Control::default()).unwrap();
-    let weights: Vec<f64> =
-        (0..2000).map(|index| given.walker(0, index).unwrap().solved.task.weight).collect();
+    let given = GivenTasks::new(&vec![task(1.0), task(0.0), task(3.0)], &Control::default()).unwrap();
+    let weights: Vec<f64> = (0..2000).map(|index| given.walker(0, index).solved.task.weight).collect();
     let count = |weight: f64| weights.iter().filter(|drawn| **drawn == weight).count();
     assert!(count(0.0) == 0 && (1440..1560).contains(&count(3.0)), "{}", count(3.0));
 }
