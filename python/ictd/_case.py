@@ -33,7 +33,7 @@ class Batch:
     weights: Array
     """1 for each state under the `model` context. Under the others they sum to 1."""
     probability: Number
-    """The chance of this context, which is below 1 only under `trajectory:N`."""
+    """The chance of this context. It is below 1 under `trajectory:N`, and on a path with random rewards."""
     _native: _native.Batch = field(repr=False)
 
 
@@ -91,8 +91,18 @@ class Case:
 
     @cached_property
     def tasks(self) -> list[Task]:
-        """The task alone or, under the assumption `symmetric-tasks`, with every signed permutation of its features."""
+        """The task alone or, if the claim assumes a symmetry, each image of it under that symmetry."""
         return [wrapped(task, has_numbers=True) for task in self._native.tasks()]
+
+    @cached_property
+    def policy(self) -> Array:
+        """The policy, state × action. State `s * actions + a` of the task is the pair (s, a)."""
+        return _fixed(from_grid(self._native.policy()))
+
+    @property
+    def actions(self) -> int:
+        """The number of actions. It is 1 unless the claim asks for `actions`."""
+        return int(self.policy.shape[1])
 
     @cached_property
     def params(self) -> Params:
@@ -118,7 +128,7 @@ class Case:
 
     @cached_property
     def batches(self) -> list[Batch]:
-        """Every context that the case can have. There is just one, but under `trajectory:N`."""
+        """Every context of the case. There are several under `trajectory:N`, and on a path with random rewards."""
 
         def batch(probability: Number, native: _native.Batch) -> Batch:
             phi, phi_next, rewards, weights = (_fixed(from_grid(part)) for part in native.parts())
@@ -221,14 +231,15 @@ class Case:
         return f"{self._native}{stored}"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restored, (self.task, self.depth, self.context, self.params, self._matrices(), self.tasks)
+        kept = {"_stored": self._matrices(), "tasks": self.tasks, "policy": self.policy}
+        return _restored, (self.task, self.depth, self.context, self.params), kept
 
     def _matrices(self) -> dict[str, Array]:
         return {**self._stored, **{name: from_grid(grid) for name, grid in self._native.drawn()}}
 
     def _batch(self) -> Batch:
-        if self.context.startswith("trajectory:") and self.context != "trajectory:inf":
-            raise InputError(f"the context `{self.context}` is random; go through `case.batches`")
+        if (self.context.startswith("trajectory:") and self.context != "trajectory:inf") or len(self.batches) > 1:
+            raise InputError(f"the context `{self.context}` is random on this task; go through `case.batches`")
         return self.batches[0]
 
     def _prompt(self, batch: Batch, state: int) -> Prompt:
@@ -262,7 +273,5 @@ def _fixed(values: Array) -> Array:
     return values
 
 
-def _restored(task: Task, depth: int, context: str, params: Params, drawn: dict[str, Array], tasks: list[Task]) -> Case:
-    case = Case(task, depth=depth, context=context, params=params)
-    case._stored, case.tasks = drawn, tasks
-    return case
+def _restored(task: Task, depth: int, context: str, params: Params) -> Case:
+    return Case(task, depth=depth, context=context, params=params)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypeVar, overload
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 import numpy as np
 
@@ -20,9 +22,29 @@ from ._specs import Module, ParamsLike, params_spec
 
 T = TypeVar("T")
 Test: TypeAlias = Callable[[Case], "Finding | Iterable[Finding]"]
-ContextKind: TypeAlias = Literal["model", "path", "trajectory:inf", "any"]
+#: One whole number, or the least and the greatest.
+Span: TypeAlias = int | tuple[int, int]
 
-_CONTEXTS = {"model": "model-context", "path": "path-context", "trajectory:inf": "infinite-trajectory"}
+_CONTEXTS = {
+    "model": "model-context",
+    "path": "path-context",
+    "trajectory:N": "sampled-trajectory",
+    "trajectory:inf": "infinite-trajectory",
+}
+
+
+class ClaimOptions(TypedDict, total=False):
+    """The options of `claim`, which describes them."""
+
+    context: str | None
+    assuming: Iterable[str]
+    depths: Span | None
+    states: Span | None
+    features: Span | None
+    length: Span | None
+    actions: Span | None
+    params: ParamsLike | Callable[[Case], ParamsLike] | None
+    name: str | None
 
 
 @dataclass(frozen=True)
@@ -49,8 +71,8 @@ class _Inapplicable(Exception):
 def equal(left: Any, right: Any, *, names: tuple[str, str] = ("left", "right")) -> Finding:
     """Claims that two numbers or arrays are equal, entry by entry. A witness calls them by the `names`.
 
-    No arithmetic shows that sides with `exp` in them are equal. They count as equal when they agree to 100
-    certified digits, and the report says in how many cases that was so.
+    No arithmetic shows that sides with `exp` in them are equal. If they share 100 certified digits, the
+    verdict is "agrees".
     """
     return _compared(left, right, names, is_equality=True)
 
@@ -74,7 +96,8 @@ class Claim:
     name: str
     statement: str
     assumptions: tuple[str, ...]
-    depths: tuple[int, int] | None
+    sizes: dict[str, tuple[int, int]] = field(hash=False)
+    """The least and the greatest of the `depths`, `states` and so on that it speaks of."""
     params: ParamsLike | Callable[[Case], ParamsLike] | None
 
     def __call__(self, case: Case) -> Finding:
@@ -112,23 +135,20 @@ class Claim:
 
 
 @overload
-def claim(function: Test, /) -> Claim: ...
+def claim(**options: Unpack[ClaimOptions]) -> Callable[[Test], Claim]: ...
 @overload
-def claim(
-    *,
-    context: ContextKind | None = None,
-    assuming: Iterable[str] = (),
-    depths: tuple[int, int] | None = None,
-    params: ParamsLike | Callable[[Case], ParamsLike] | None = None,
-    name: str | None = None,
-) -> Callable[[Test], Claim]: ...
+def claim(function: Test, /, **options: Unpack[ClaimOptions]) -> Claim: ...
 def claim(
     function: Test | None = None,
     /,
     *,
-    context: ContextKind | None = None,
+    context: str | None = None,
     assuming: Iterable[str] = (),
-    depths: tuple[int, int] | None = None,
+    depths: Span | None = None,
+    states: Span | None = None,
+    features: Span | None = None,
+    length: Span | None = None,
+    actions: Span | None = None,
     params: ParamsLike | Callable[[Case], ParamsLike] | None = None,
     name: str | None = None,
 ) -> Claim | Callable[[Test], Claim]:
@@ -138,18 +158,29 @@ def claim(
     decided, so it must depend on nothing else.
 
     Args:
-        context: What the Transformer is shown. It is "model" unless `assuming` names another.
+        context: What the Transformer is shown: "model", "path", "trajectory:inf", "trajectory:N" or "any". A
+            number in the place of N fixes the `length`. It is "model" unless `assuming` names another.
         assuming: The names of assumptions, such as "discounting" and "orthogonal-features".
-        depths: The least and the greatest depth. Otherwise most cases have up to 5 layers, and some 16.
+        depths: The depths that the claim speaks of. Otherwise most cases have up to 5 layers and some 16, and
+            the tightest cases of an inequality are followed deeper. This and the next four are each one whole
+            number, or the least and the greatest.
+        states: The numbers of states. Otherwise up to 4 are drawn.
+        features: The numbers of features. Otherwise up to 3 are drawn, or one for each state.
+        length: The transitions of a path or of a sampled trajectory. Otherwise up to 4 are drawn.
+        actions: Makes the claim one about MDPs with these numbers of actions, each under `case.policy`. The
+            states of `case.task` are then the pairs (s, a), and its values are the action values.
         params: The parameters of each case, or a function that makes them from it. A witness stores them.
         name: The name in reports and witnesses, in place of the function's.
     """
     assumptions = [assuming] if isinstance(assuming, str) else list(assuming)
+    if fixed := re.fullmatch(r"trajectory:(\d+)", str(context)):
+        if length is not None:
+            raise InputError(f'`context` is {context!r}, which fixes the `length`; use context="trajectory:N"')
+        context, length = "trajectory:N", int(fixed[1])
     if context not in (*_CONTEXTS, "any", None):
         raise InputError(f"`context` is {context!r}; give one of {[*_CONTEXTS, 'any']}")
-    ends: Any = depths if depths is None or isinstance(depths, int | range) else tuple(depths)
-    if not (ends is None or (isinstance(ends, tuple) and len(ends) == 2)):
-        raise InputError(f"`depths` is {depths}; give the least and the greatest depth, as in (1, 40)")
+    spans = {"depths": depths, "states": states, "features": features, "length": length, "actions": actions}
+    sizes = {key: _ends(key, span) for key, span in spans.items() if span is not None}
     if context != "any" and (context or not set(assumptions) & set(_CONTEXTS.values())):
         assumptions.insert(0, _CONTEXTS[context or "model"])
 
@@ -158,7 +189,7 @@ def claim(
             raise InputError(f"a claim is a function of a case, and {function!r} is not one")
         called = name or str(getattr(function, "__name__", "claim"))
         statement = " ".join((inspect.getdoc(function) or called).split("\n\n")[0].split())
-        return Claim(function, called, statement, tuple(assumptions), ends, params)
+        return Claim(function, called, statement, tuple(assumptions), sizes, params)
 
     return make if function is None else make(function)
 
@@ -196,10 +227,17 @@ def claim_spec(claim: Claim | str, ignoring: dict[str, bool] | None = None) -> d
         "name": claim.name,
         "statement": claim.statement,
         "assuming": claim.assumptions,
-        "depths": claim.depths,
+        **claim.sizes,
         "test": test,
         "params": None if claim.params is None else lambda native: run_on(case_of(native), claim._params),
     }
+
+
+def _ends(key: str, span: Any) -> tuple[int, int]:
+    ends = tuple(span) if isinstance(span, Iterable) and not isinstance(span, range) else (span, span)
+    if len(ends) != 2 or not all(isinstance(end, Integral) and int(end) > 0 for end in ends):
+        raise InputError(f"`{key}` is {span}; give a whole number from 1, or the least and the greatest, as in (1, 8)")
+    return int(ends[0]), int(ends[1])
 
 
 def _compared(left: Any, right: Any, names: tuple[str, str], *, is_equality: bool) -> Finding:

@@ -6,14 +6,14 @@ import json
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
-from . import _native
+from . import _files, _native
 from ._case import Case, case_of
-from ._display import Columns, PathLike, Shown, Table, record_columns
+from ._display import Columns, Shown, Table, record_columns
+from ._files import PathLike
 
-Verdict: TypeAlias = Literal["holds", "refuted", "undecided", "vacuous"]
+Verdict: TypeAlias = Literal["holds", "agrees", "inconclusive", "refuted", "undecided", "vacuous"]
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +30,7 @@ class Witness(Shown):
     """Three certain digits of J on its task at a few depths, where its parameters have a NEU."""
     in_the_limit: dict[str, Any] | None
     """For a refuted bound, what J does as the depth grows, if that is decided."""
+    _inputs: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def claim(self) -> str:
@@ -48,7 +49,7 @@ class Witness(Shown):
 
     def save(self, path: PathLike) -> None:
         """Writes the JSON file that `replay` reads."""
-        Path(path).write_text(self.json, "utf-8")
+        _files.save(path, self.json, ["json"], self._inputs)
 
     def _parts(self) -> Iterable[str | Table]:
         return [self.text]
@@ -62,6 +63,8 @@ class Report(Shown):
     verdict: Verdict
     cases: int
     """The cases that met the assumptions, up to the first witness."""
+    degenerate: int
+    """Those of them with γ = 0 or no reward, on which most claims about TD are trivial."""
     undecided: int
     """Those of them that hit a limit."""
     agreed: int
@@ -74,10 +77,16 @@ class Report(Shown):
     """For a search of `global-minimizer`, θ^TD beside its rivals, by caption."""
     notes: tuple[str, ...] = ()
 
-    def assert_holds(self) -> None:
-        """Fails a test, with the witness as its message, unless the claim holds."""
+    def assert_holds(self, *, allow_agrees: bool = False) -> None:
+        """Fails a test, with the witness as its message, unless the claim holds.
+
+        Args:
+            allow_agrees: Also passes the verdict "agrees", which is the best that an equality with `exp` can get.
+        """
         __tracebackhide__ = True
-        if not self:
+        if self.verdict == "agrees" and not allow_agrees:
+            raise AssertionError(f"{self.text}\nIf that is enough, call assert_holds(allow_agrees=True).")
+        if self.verdict not in ("holds", "agrees"):
             raise AssertionError(self.text)
 
     def __bool__(self) -> bool:
@@ -100,18 +109,18 @@ class CheckResult(Shown):
 
     @property
     def as_expected(self) -> bool:
-        """Whether every theorem holds, and every built-in false reading is refuted."""
-        return all(report.verdict == report.details["expected"] for report in self.reports)
+        """Whether every built-in false reading is refuted, and every other claim holds. A built-in one may agree."""
+        return all(report.details["expectation"] == "met" for report in self.reports)
 
-    def assert_holds(self) -> None:
-        """Fails a test unless every claim holds."""
+    def assert_holds(self, *, allow_agrees: bool = False) -> None:
+        """Fails a test unless every claim holds or, with `allow_agrees`, agrees."""
         __tracebackhide__ = True
         for report in self.reports:
-            report.assert_holds()
+            report.assert_holds(allow_agrees=allow_agrees)
 
     def columns(self) -> Columns:
-        """`claim`, `verdict`, `cases`, `undecided` and `agreed`, for pandas."""
-        keys = ("claim", "verdict", "cases", "undecided", "agreed")
+        """`claim`, `verdict`, `cases`, `degenerate`, `undecided` and `agreed`, for pandas."""
+        keys = ("claim", "verdict", "cases", "degenerate", "undecided", "agreed")
         return record_columns([{key: getattr(report, key) for key in keys} for report in self.reports])
 
     def __getitem__(self, key: int | str) -> Report:
@@ -124,7 +133,7 @@ class CheckResult(Shown):
         return all(self.reports)
 
     def _parts(self) -> Iterable[str | Table]:
-        return [self.table, "\n".join(report.text for report in self.reports), self.summary, *self.notes]
+        return ["\n".join(report.text for report in self.reports), self.table, self.summary, *self.notes]
 
 
 @dataclass(frozen=True)
@@ -171,19 +180,16 @@ class Replay(Shown):
         return [self.text]
 
 
-def read_witness(body: dict[str, Any]) -> Witness | None:
-    return None if body["evidence"] is None else Witness(**body["evidence"])
+def read_witness(body: dict[str, Any], inputs: tuple[str, ...]) -> Witness | None:
+    return None if body["evidence"] is None else Witness(**body["evidence"], _inputs=inputs)
 
 
-def read_report(body: dict[str, Any], text: str, **more: Any) -> Report:
-    outcome = body["outcome"]
-    counts = {key: outcome[key] for key in ("verdict", "cases", "undecided", "agreed")}
-    return Report(claim=outcome["id"], witness=read_witness(body), text=text, details=outcome, **counts, **more)
+def read_report(body: dict[str, Any], text: str, inputs: tuple[str, ...], **more: Any) -> Report:
+    outcome, witness = body["outcome"], read_witness(body, inputs)
+    counts = {key: outcome[key] for key in ("verdict", "cases", "degenerate", "undecided", "agreed")}
+    return Report(claim=outcome["id"], witness=witness, text=text, details=outcome, **counts, **more)
 
 
-def read_checked(row: dict[str, Any]) -> Report:
-    outcome, witness = row["outcome"], row["evidence"]
-    narrower = (outcome["lean"] or {}).get("scope")
-    lines = [outcome["statement"], *row["details"], witness and witness["text"], narrower and f"in Lean: {narrower}"]
-    details = textwrap.indent("\n".join(filter(None, lines)), "    ")
-    return read_report(row, f"{outcome['id']}: {row['qualified']}, {outcome['cases']} cases\n{details}")
+def read_checked(row: dict[str, Any], inputs: tuple[str, ...]) -> Report:
+    outcome, details = row["outcome"], textwrap.indent(row["details"], "    ")
+    return read_report(row, f"{outcome['id']}: {row['qualified']}, {outcome['cases']} cases\n{details}", inputs)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import Any, Unpack
 
 from . import _native
 from ._claim import Claim, claim_spec
-from ._depth import EquilibriaResult
-from ._display import PathLike, Table
+from ._display import Table
+from ._equilibrium import EquilibriaResult
 from ._errors import InputError
-from ._monitor import Reply
+from ._files import PathLike
+from ._monitor import Reply, given
 from ._reports import (
     AssumptionsResult,
     CheckResult,
@@ -48,19 +50,14 @@ def check(
         depth: Depths in place of those that suit each claim.
         thorough: Adds the larger grids, which takes minutes.
     """
+    asked = given(locals(), depth=depth_list(depth))
     of_params, of_tasks = split(options, params=params, tasks=tasks)
     ignoring: dict[str, bool] = {}
-    reply = Reply(
-        _native.check,
-        params=params_spec(params, of_params),
-        tasks=tasks_spec(tasks, of_tasks),
-        depth=depth_list(depth),
-        thorough=thorough,
-        **_several(claims, ignoring),
-    )
+    asked.update(_several(claims, ignoring), params=params_spec(params, of_params), tasks=tasks_spec(tasks, of_tasks))
+    reply = Reply(_native.check, **asked)
     _check_used(params, ignoring)
     body = reply.body
-    reports = tuple(map(read_checked, body["rows"]))
+    reports = tuple(read_checked(row, reply.inputs) for row in body["rows"])
     return CheckResult(reports, Table(**body["table"]), body["summary"], body["page"], reply.notes)
 
 
@@ -70,7 +67,7 @@ def check_assumptions(*claims: Claim | str, thorough: bool = False) -> Assumptio
 
     def dropped(row: dict[str, Any]) -> Dropped:
         facts = {key: row["outcome"][key] for key in ("claim", "assumption", "verdict", "cases")}
-        return Dropped(result=row["words"], witness=read_witness(row), **facts)
+        return Dropped(result=row["words"], witness=read_witness(row, ()), **facts)
 
     return AssumptionsResult(tuple(map(dropped, body["rows"])), Table(**body["table"]))
 
@@ -78,8 +75,8 @@ def check_assumptions(*claims: Claim | str, thorough: bool = False) -> Assumptio
 def search(
     claim: Claim | str,
     *,
-    cases: int = 10_000,
-    seed: int = 0,
+    cases: int | None = None,
+    seed: int | None = None,
     without: str | Iterable[str] = (),
     params: ParamsLike | None = None,
     rivals_on: TasksLike | None = None,
@@ -89,27 +86,20 @@ def search(
 
     Args:
         claim: A built-in claim by name, or your own.
-        cases: How many to draw. Those that miss an assumption are not counted.
+        cases: How many to draw; 10,000 by default. Those that miss an assumption are not counted.
         seed: A seed gives the same report on any machine, and other seeds draw other cases.
         without: Assumptions to drop. Only cases that break one of them are counted.
         params: Parameters in place of the claim's own.
         rivals_on: For `global-minimizer`, the tasks on which θ^TD meets its rivals.
     """
+    asked = given(locals(), without=[without] if isinstance(without, str) else list(without))
     of_params, of_tasks = split(options, params=params, rivals_on=rivals_on)
     ignoring: dict[str, bool] = {}
-    reply = Reply(
-        _native.search,
-        serial=isinstance(claim, Claim),
-        claim=claim_spec(claim, ignoring),
-        cases=cases,
-        seed=seed,
-        without=[without] if isinstance(without, str) else list(without),
-        params=params_spec(params, of_params),
-        rivals_on=tasks_spec(rivals_on, of_tasks),
-    )
+    asked.update(params=params_spec(params, of_params), rivals_on=tasks_spec(rivals_on, of_tasks))
+    reply = Reply(_native.search, isinstance(claim, Claim), **asked | {"claim": claim_spec(claim, ignoring)})
     _check_used(params, ignoring)
     rivals = {caption: Table(**table) for caption, table in reply.body["rivals"]}
-    return read_report(reply.body, reply.body["text"], rivals=rivals, notes=reply.notes)
+    return read_report(reply.body, reply.body["text"], reply.inputs, rivals=rivals, notes=reply.notes)
 
 
 def replay(stored: Witness | EquilibriaResult | PathLike, claim: Claim | None = None) -> Replay:
@@ -125,8 +115,9 @@ def replay(stored: Witness | EquilibriaResult | PathLike, claim: Claim | None = 
         raise InputError("there is no witness to replay; only a refuted claim has one")
     else:
         source = {"text": stored.json} if isinstance(stored, Witness) else {"path": stored}
+    inputs = (os.path.abspath(source["path"]),) if "path" in source else ()
     body = Reply(_native.replay, claim=claim and claim_spec(claim), **source).body
-    return Replay(body["confirmed"], read_witness(body), body["text"])
+    return Replay(body["confirmed"], read_witness(body, inputs), body["text"])
 
 
 def _check_used(params: ParamsLike | None, ignoring: dict[str, bool]) -> None:

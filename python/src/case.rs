@@ -2,8 +2,8 @@
 
 use ictd::claim::Number as Value;
 use ictd::control::Control;
-use ictd::model::{Layout, Meaning};
-use ictd::{Construction, Context, DMatrix, Error, ErrorKind, Free, Judge, Params, Rational, Witness};
+use ictd::model::Meaning;
+use ictd::{DMatrix, Judge, Params, Rational, Witness};
 use pyo3::prelude::*;
 
 use crate::number::{Grid, Number, Operand, grid};
@@ -48,7 +48,7 @@ impl Case {
         job: impl FnOnce(&ictd::Case, &Judge) -> ictd::Result<T> + Send + 'static,
     ) -> PyResult<T> {
         let (Self { mut case, judge }, params) = (self.clone(), options.optional_params("params")?);
-        options.set("depth", &mut case.depth)?;
+        case.depth = options.optional("depth")?.unwrap_or(case.depth);
         case.context = options.parsed("context")?.unwrap_or(case.context);
         if let Some(task) = options.optional::<Bound<'_, Task>>("task")? {
             // A task that is named stands for itself, even in a claim about its signed permutations.
@@ -114,6 +114,10 @@ impl Case {
         Ok(tasks.into_iter().map(|task| Task::new(task, self.judge.clone())).collect())
     }
 
+    fn policy(&self) -> Grid {
+        grid(&self.judge.matrix(&self.case.policy()))
+    }
+
     fn params(&self) -> String {
         matrices(&self.case.params).to_string()
     }
@@ -139,13 +143,10 @@ impl Case {
 
     /// Every context with its probability.
     fn batches(&self, monitor: &Bound<'_, PyAny>) -> PyResult<Vec<(Number, Batch)>> {
-        let Self { mut case, judge } = self.clone();
+        let Self { case, judge } = self.clone();
         run(monitor, move |control| {
-            // Python code may depend on the order of the columns, as this model does, so none are merged.
-            if let Context::Trajectory(_) = case.context {
-                case.params = "td-lambda".parse::<Construction>()?.build(case.task.dimension(), 1)?;
-            }
-            let batches = judge.under(control).batches(&case)?.into_iter();
+            // Python code may depend on the order of the columns, so none are merged.
+            let batches = judge.under(control).ordered_batches(&case)?.into_iter();
             Ok(batches
                 .map(|(share, batch): (Rational, _)| (judge.number(share).into(), Batch(batch)))
                 .collect())
@@ -178,23 +179,23 @@ impl Case {
         self.varied(monitor, &options, move |case, judge| Ok(grid(&judge.values(case, &batch)?)))
     }
 
-    /// The MSVE, and the shape and the entries of Δ.
+    /// The MSVE, and the shape and the entries of Δ, on one task.
     fn neu(
         &self,
         monitor: &Bound<'_, PyAny>,
         options: Options<'_>,
     ) -> PyResult<(Number, Vec<usize>, Vec<Number>)> {
-        let (loss, free) = (options.loss()?, options.free()?);
-        self.varied(monitor, &options, move |case, judge| {
-            if free == Free::Sparse && *case.params.model().layout() != Layout::standard() {
-                return Err(Error::new(
-                    ErrorKind::Input,
-                    "⟦free=sparse⟧ is for the standard layout; use ⟦free=all⟧",
-                ));
+        self.varied(monitor, &options, {
+            let (loss, free) =
+                (options.parsed("loss")?.unwrap_or_default(), options.parsed("free")?.unwrap_or_default());
+            move |case, judge| {
+                let found = judge.neu_over(case, &case.tasks()?, loss, free)?;
+                Ok((
+                    found.msve.into(),
+                    shape(&found.update),
+                    entries(&found.update).cloned().map(Number::from).collect(),
+                ))
             }
-            let found = judge.neu(case, loss)?;
-            let update = entries(&found.update).cloned().map(Number::from).collect();
-            Ok((found.msve.into(), shape(&found.update), update))
         })
     }
 }

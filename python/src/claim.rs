@@ -1,5 +1,6 @@
 //! A claim that is written in Python, as a `Proposition`.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use ictd::claim::{Failure, Proposition, Relation};
@@ -24,8 +25,18 @@ pub fn proposition(options: &Options<'_>, caller: &Caller) -> PyResult<Propositi
     let mut claim = Proposition::new(name, options.get::<String>("statement")?, move |case, judge| {
         test.call(case, judge, finding)
     });
-    if let Some((least, most)) = options.optional("depths")? {
-        claim = claim.depths(least..=most);
+    type Restrict = fn(Proposition, RangeInclusive<usize>) -> Proposition;
+    let sizes: [(&str, Restrict); 5] = [
+        ("depths", Proposition::depths),
+        ("states", Proposition::states),
+        ("features", Proposition::features),
+        ("length", Proposition::length),
+        ("actions", Proposition::actions),
+    ];
+    for (key, restrict) in sizes {
+        if let Some((least, most)) = options.optional(key)? {
+            claim = restrict(claim, least..=most);
+        }
     }
     if let Some(build) = options.optional("params")? {
         let build = Function { function: Arc::new(build), caller: caller.clone() };

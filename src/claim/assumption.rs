@@ -1,40 +1,41 @@
 //! Named assumptions, shared by `check`, `search --without` and `replay`.
 
-use std::fmt;
-use std::str::FromStr;
-
 use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 
-use super::Case;
-use crate::error::{Error, Result, suggest};
+use super::{Case, Symmetry};
 use crate::number::{product, transposed};
 use crate::task::Context;
 
-/// A condition on a case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Assumption {
-    /// `model-context`: one column for each state, with the expected next features.
-    ModelContext,
-    /// `orthogonal-features`: Φ is square and ΦᵀΦ = I.
-    OrthogonalFeatures,
-    /// `unit-step`: θ is looped, with C = I.
-    UnitStep,
-    /// `discounting`: γ < 1.
-    Discounting,
-    /// `zero-tail`: (γT)^L r = 0.
-    ZeroTail,
-    /// `infinite-trajectory`: the context is `trajectory:inf`.
-    InfiniteTrajectory,
-    /// `stationary-query`: μT = μ.
-    StationaryQuery,
-    /// `one-layer`: L = 1.
-    OneLayer,
-    /// `symmetric-tasks`: the mixture is closed under signed permutations of the features.
-    SymmetricTasks,
-    /// `path-context`: the context is the transitions of one given trajectory.
-    PathContext,
+choices! {
+    /// A condition on a case.
+    #[derive(PartialOrd, Ord)]
+    pub enum Assumption ("assumption") {
+        /// The context has one column for each state, with the expected next features.
+        ModelContext,
+        /// Φ is square and ΦᵀΦ = I.
+        OrthogonalFeatures,
+        /// θ is looped, with C = I.
+        UnitStep,
+        /// γ < 1.
+        Discounting,
+        /// (γT)^L r = 0.
+        ZeroTail,
+        /// The context is `trajectory:inf`.
+        InfiniteTrajectory,
+        /// μT = μ.
+        StationaryQuery,
+        /// L = 1.
+        OneLayer,
+        /// The task is mixed with all signed permutations of its features.
+        SymmetricTasks,
+        /// The context is the transitions of one given trajectory.
+        PathContext,
+        /// The task is mixed with all permutations of its features, which for one-hot ones relabel the states.
+        RelabelledTasks,
+        /// The context is `trajectory:N`, a random trajectory of N transitions.
+        SampledTrajectory,
+    }
 }
 
 impl Assumption {
@@ -42,21 +43,13 @@ impl Assumption {
     pub const STANDARD: &'static [Self] =
         &[Self::ModelContext, Self::OrthogonalFeatures, Self::UnitStep, Self::Discounting];
 
-    const NAMES: [(Self, &'static str); 10] = [
-        (Self::ModelContext, "model-context"),
-        (Self::OrthogonalFeatures, "orthogonal-features"),
-        (Self::UnitStep, "unit-step"),
-        (Self::Discounting, "discounting"),
-        (Self::ZeroTail, "zero-tail"),
-        (Self::InfiniteTrajectory, "infinite-trajectory"),
-        (Self::StationaryQuery, "stationary-query"),
-        (Self::OneLayer, "one-layer"),
-        (Self::SymmetricTasks, "symmetric-tasks"),
-        (Self::PathContext, "path-context"),
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize].1
+    /// The group that a task is mixed over, if that is what is assumed.
+    pub(crate) fn symmetry(self) -> Option<Symmetry> {
+        match self {
+            Self::SymmetricTasks => Some(Symmetry::Signs),
+            Self::RelabelledTasks => Some(Symmetry::States),
+            _ => None,
+        }
     }
 
     /// Whether `case` meets the assumption, decided exactly.
@@ -88,34 +81,10 @@ impl Assumption {
                 .as_ref()
                 .is_none_or(|query| product(transposed(&task.transitions), query) == *query),
             Self::OneLayer => case.depth == 1,
-            Self::SymmetricTasks => case.symmetric,
+            Self::SymmetricTasks => case.symmetry == Some(Symmetry::Signs),
+            Self::RelabelledTasks => case.symmetry.is_some(),
+            Self::SampledTrajectory => matches!(case.context, Context::Trajectory(_)),
             Self::PathContext => matches!(case.context, Context::Path(_)),
         }
-    }
-}
-
-impl FromStr for Assumption {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let found = Self::NAMES.iter().find(|(_, name)| *name == text).map(|(assumption, _)| *assumption);
-        found.ok_or_else(|| {
-            Error::input(format!(
-                "unknown assumption `{text}`{}",
-                suggest(text, Self::NAMES.map(|(_, name)| name))
-            ))
-        })
-    }
-}
-
-impl serde::Serialize for Assumption {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
-impl fmt::Display for Assumption {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }

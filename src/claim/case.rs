@@ -1,19 +1,16 @@
 //! One instance of a claim.
 
-use std::fmt;
+use std::ops::RangeInclusive;
 
 use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 
-use super::draws::{Drawn, Draws, Luck, QUERY_STATE, candidates};
+use super::Symmetry;
+use super::draws::{DrawSeed, Drawn, Draws, QUERY_STATE, candidates};
 use crate::error::{Error, Result};
-use crate::limits;
 use crate::model::Params;
 use crate::number::Rational;
-use crate::task::{Context, Task, signed_permutations};
-
-/// There are d!·2^d signed permutations: 3,840 at this d.
-const SYMMETRIC_FEATURES: usize = 5;
+use crate::task::{Context, Task};
 
 /// A task, a context, parameters and a depth: everything that a claim is decided on.
 ///
@@ -31,15 +28,17 @@ pub struct Case {
     /// The number of layers, L.
     pub depth: usize,
     pub(crate) draws: Draws,
-    /// The task stands for the equal mixture of all signed permutations of its features.
-    pub(crate) symmetric: bool,
+    /// If there is one, the task stands for the equal mixture of its images under this group.
+    pub(crate) symmetry: Option<Symmetry>,
+    /// The policy, if the states of the task are the state-action pairs of an MDP with several actions.
+    pub(crate) policy: Option<DMatrix<Rational>>,
 }
 
 impl Case {
     /// A case under the `model` context.
     pub fn new(task: Task, params: Params, depth: usize) -> Self {
-        let draws = Draws::new(Luck::default());
-        Self { task, context: Context::Model, params, depth, draws, symmetric: false }
+        let draws = Draws::new(DrawSeed::default());
+        Self { task, context: Context::Model, params, depth, draws, symmetry: None, policy: None }
     }
 
     /// The same case at another depth.
@@ -77,10 +76,26 @@ impl Case {
 
     /// One state to ask about. It is drawn from all the states, as the number `query state`.
     pub fn query_state(&self) -> Result<usize> {
-        let states: Vec<Rational> = (0..self.task.states() as i64).map(Rational::from).collect();
+        self.whole_number(QUERY_STATE, 0..=self.task.states() - 1)
+    }
+
+    /// The case's whole number called `name`.
+    pub(crate) fn whole_number(&self, name: &str, range: RangeInclusive<usize>) -> Result<usize> {
+        let numbers: Vec<Rational> = range.clone().map(|number| Rational::from(number as i64)).collect();
         let drawn =
-            self.draws.matrix(QUERY_STATE, (1, 1), &|| states.clone(), &|state| states.contains(state))?;
-        Ok(states.partition_point(|state| *state < drawn[0]))
+            self.draws.matrix(name, (1, 1), &|| numbers.clone(), &|number| numbers.contains(number))?;
+        Ok(range.start() + numbers.partition_point(|number| *number < drawn[0]))
+    }
+
+    /// The number of actions. It is 1 unless the claim asks for [`actions`](super::Proposition::actions). State
+    /// `s·actions + a` of the task is the pair (s, a).
+    pub fn actions(&self) -> usize {
+        self.policy.as_ref().map_or(1, DMatrix::ncols)
+    }
+
+    /// The policy, with a row for each state of the MDP and a column for each action.
+    pub fn policy(&self) -> DMatrix<Rational> {
+        self.policy.clone().unwrap_or_else(|| DMatrix::from_element(self.task.states(), 1, Rational::one()))
     }
 
     /// The numbers and matrices that have been drawn, by name. A number is 1×1.
@@ -88,87 +103,35 @@ impl Case {
         self.draws.values().into_iter().map(|Drawn { name, value, .. }| (name, value)).collect()
     }
 
+    /// Whether the context shows rewards that the states do not settle.
+    pub(crate) fn shows_random_rewards(&self) -> bool {
+        self.task.has_reward_noise() && self.context != Context::Model
+    }
+
     /// The case with the numbers that have been drawn, and no way to draw more.
     pub(crate) fn frozen(&self) -> Self {
         Self { draws: Draws::stored(self.draws.values()), ..self.clone() }
     }
 
-    /// Whether nothing is discounted or nothing is earned, so that a bound such as K·γ^L is 0.
-    pub(crate) fn is_degenerate(&self) -> bool {
-        self.task.discount.is_zero() || !self.has_reward()
-    }
-
-    pub(crate) fn has_reward(&self) -> bool {
-        !self.task.rewards.iter().all(Zero::is_zero)
-    }
-
-    /// The case in words, but for θ and the depth.
-    pub(crate) fn at_any_depth(&self) -> impl fmt::Display {
-        AtAnyDepth(self)
-    }
-
-    /// The mixture that the case stands for.
+    /// The mixture that the case stands for: its task alone, unless a symmetry is assumed.
     pub fn tasks(&self) -> Result<Vec<Task>> {
         let task = Task { weight: Rational::one(), ..self.task.clone() };
-        if !self.symmetric {
-            return Ok(vec![task]);
-        }
-        limits::at_most(
-            task.dimension(),
-            SYMMETRIC_FEATURES,
-            "features to permute",
-            "use a task with fewer",
-        )?;
-        Ok(signed_permutations(&task.features)
+        let Some(symmetry) = self.symmetry else { return Ok(vec![task]) };
+        Ok(symmetry
+            .images(&task.features)?
             .into_iter()
             .map(|features| Task { features, ..task.clone() })
             .collect())
     }
 }
 
-/// `[[1/2, 1/2], [0, 1]]`, or `[1, 0]` for a single column; just the shape if it is too big to read.
-pub(crate) fn inline(matrix: &DMatrix<Rational>, as_vector: bool) -> String {
-    let list = |entries: Vec<String>| format!("[{}]", entries.join(", "));
-    let numbers = |entries: Vec<&Rational>| list(entries.iter().map(|entry| entry.brief(5)).collect());
-    match matrix.shape() {
-        (rows, columns) if rows * columns > 49 => format!("({rows}×{columns})"),
-        _ if as_vector => numbers(matrix.iter().collect()),
-        _ => list(matrix.row_iter().map(|row| numbers(row.iter().collect())).collect()),
+impl Task {
+    /// Whether γ = 0 or there is no reward. Most claims about TD are trivial on such a task.
+    pub(crate) fn is_degenerate(&self) -> bool {
+        self.discount.is_zero() || !self.has_reward()
     }
-}
 
-impl fmt::Display for Case {
-    /// Everything but θ, on one line. What has its default is left out.
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "L = {}, {}", self.depth, self.at_any_depth())
-    }
-}
-
-struct AtAnyDepth<'a>(&'a Case);
-
-impl fmt::Display for AtAnyDepth<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Case { task, context, draws, symmetric, .. }, states) = (self.0, self.0.task.states());
-        let (transitions, rewards) = (inline(&task.transitions, false), inline(&task.rewards, true));
-        write!(formatter, "γ = {}, T = {transitions}, r = {rewards}", task.discount.brief(5))?;
-        if task.features != DMatrix::identity(states, states) {
-            write!(formatter, ", Φ = {}", inline(&task.features, false))?;
-        }
-        if let Some(query) = task.query.as_ref().filter(|_| states > 1) {
-            write!(formatter, ", μ = {}", inline(query, true))?;
-        }
-        if *context != Context::Model {
-            write!(formatter, ", context {context}")?;
-        }
-        for Drawn { name, value, .. } in draws.values() {
-            match value.shape() {
-                (1, 1) => write!(formatter, ", {name} = {}", value[0])?,
-                (_, columns) => write!(formatter, ", {name} = {}", inline(&value, columns == 1))?,
-            }
-        }
-        if *symmetric {
-            write!(formatter, ", with all signed permutations of Φ")?;
-        }
-        Ok(())
+    pub(crate) fn has_reward(&self) -> bool {
+        self.has_reward_noise() || !self.rewards.iter().all(Zero::is_zero)
     }
 }

@@ -7,8 +7,10 @@ use num_traits::Zero;
 use crate::number::{Bounds, Rational, Ring, Rounding};
 use crate::update::Loss;
 
-/// Sides with `exp` in them count as equal once they agree to this many digits.
+/// Sides with `exp` in them are said to agree once they share this many digits.
 pub const AGREED_DIGITS: usize = 100;
+/// The slack of an inequality is known once both sides have this many certain digits.
+const SLACK_DIGITS: usize = 12;
 /// The digits to which two sides are shown: the first of these that tells them apart.
 const SHOWN_DIGITS: [usize; 10] = [5, 10, 20, 40, 80, 160, 320, 640, 1280, 2560];
 
@@ -32,17 +34,36 @@ pub struct Comparison {
     pub has_exp: bool,
     /// The loss, if the left side is the case's J.
     pub loss: Option<Loss>,
-    /// What the comparison is worth, if the right side is a bound that may be loose.
-    pub gauge: Option<Gauge>,
+    /// Present if the right side is a bound that may be loose.
+    pub sharpness: Option<Sharpness>,
 }
 
-/// How much a bound asks on one case.
+/// How demanding a bound is on one case.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Gauge {
+pub struct Sharpness {
     /// The bound is small enough that wrong parameters would break it.
     pub is_sharp: bool,
     /// J/γ^L.
     pub decay: Option<Bounds>,
+}
+
+/// How near an inequality is to failing. The greater is the nearer. It only ranks cases, so floats will do.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Closeness {
+    /// A side is 0, or they differ in sign: −log₁₀ of their difference.
+    Gap(f64),
+    /// log₁₀ of the smaller side over the larger.
+    Ratio(f64),
+}
+
+impl Closeness {
+    /// Whether it is nearer than `other` by more than rounding can explain.
+    pub fn clearly_exceeds(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Gap(own), Self::Gap(other)) | (Self::Ratio(own), Self::Ratio(other)) => own > other + 1e-9,
+            _ => self > other,
+        }
+    }
 }
 
 /// How a comparison stands, from worst to best.
@@ -99,20 +120,21 @@ impl Comparison {
         hull.hi().minus(hull.lo()) * Rational::from(10).pow(AGREED_DIGITS) <= size
     }
 
-    /// How near an inequality that holds is to failing, to rank cases by: log₁₀ of the smaller side
-    /// over the larger, and −∞ if 0 is between them. `None` for an equality, and for 0 ≤ 0.
-    pub fn tightness(&self) -> Option<f64> {
-        let hull = self.hull();
-        if self.relation == Relation::Equal || hull.exact().is_some_and(Zero::is_zero) {
+    /// How near an inequality that holds is to failing. `None` for an equality, and for 0 ≤ 0.
+    pub fn closeness(&self) -> Option<Closeness> {
+        if self.relation == Relation::Equal || self.hull().exact().is_some_and(Zero::is_zero) {
             return None;
         }
         let (left, right) = (self.left.1.hi(), self.right.1.lo());
         let logs = left.log10().zip(right.log10()).filter(|_| *left > 0.into() || *right < 0.into());
-        Some(logs.map_or(f64::NEG_INFINITY, |(left, right)| -(left - right).abs()))
+        Some(match logs {
+            Some((left, right)) => Closeness::Ratio(-(left - right).abs()),
+            None => Closeness::Gap(right.minus(left).log10().map_or(f64::INFINITY, |gap| -gap)),
+        })
     }
 
-    /// The digits at which both sides are certain and differ.
-    fn telling_digits(&self) -> Option<usize> {
+    /// The fewest digits at which both sides are certain and differ.
+    fn distinguishing_digits(&self) -> Option<usize> {
         let hull = self.hull();
         let is_certain =
             |digits: &usize| [&self.left.1, &self.right.1].iter().all(|side| side.digits(*digits).is_some());
@@ -120,24 +142,23 @@ impl Comparison {
         hull.exact().is_none().then(|| certain.find(|&digits| hull.digits(digits).is_none()))?
     }
 
-    /// Whether more precision is worth a try: to show a failure in certain digits, or to settle an
-    /// inequality whose sides merely agree.
-    pub fn is_provisional(&self) -> bool {
-        match self.standing() {
-            Standing::Fails => {
-                self.left.1.exact().and(self.right.1.exact()).is_none() && self.telling_digits().is_none()
-            }
-            Standing::Agrees => self.relation == Relation::AtMost,
-            _ => false,
-        }
+    /// Whether a failure can be shown by exact sides, or by certain digits that differ.
+    pub fn shows_its_failure(&self) -> bool {
+        self.left.1.exact().and(self.right.1.exact()).is_some() || self.distinguishing_digits().is_some()
+    }
+
+    /// Whether both sides are known well enough to say how close they are.
+    pub fn shows_its_slack(&self) -> bool {
+        [&self.left.1, &self.right.1].iter().all(|side| side.digits(SLACK_DIGITS).is_some())
     }
 
     /// Both sides, with enough certain digits to tell them apart if they differ.
     pub fn shown(&self) -> [Shown; 2] {
         let sides = [&self.left.1, &self.right.1];
-        let digits = self.telling_digits();
+        let digits = self.distinguishing_digits();
         if digits.is_none() && self.holds() == Some(false) {
-            // No digits tell, so each side is given whole, or by ends that are clear of the other's.
+            // No certain digits show the difference. An exact side is given whole, and any other by its two
+            // ends, with enough digits that the two sides do not overlap.
             let gap = sides[0].lo().minus(sides[1].hi()).max(sides[1].lo().minus(sides[0].hi()));
             let size = self.hull().lo().abs().max(self.hull().hi().abs());
             let digits = 5 + (size / gap).log10().unwrap_or(0.0).max(0.0) as usize;
@@ -161,8 +182,8 @@ impl Comparison {
     }
 }
 
-impl Gauge {
-    /// The gauge of two bounds that are claimed together.
+impl Sharpness {
+    /// The sharpness of two bounds that are claimed together.
     pub fn and(self, other: Self) -> Self {
         let decay = self.decay.into_iter().chain(other.decay).max_by(|a, b| a.hi().cmp(b.hi()));
         Self { is_sharp: self.is_sharp && other.is_sharp, decay }
@@ -172,7 +193,7 @@ impl Gauge {
 impl Shown {
     /// A short fraction as it is, and otherwise `digits` digits if they are certain.
     pub fn new(bounds: &Bounds, digits: usize) -> Self {
-        match bounds.exact().filter(|exact| exact.bits() <= 20) {
+        match bounds.exact().filter(|exact| exact.short().is_some()) {
             Some(short) => Self::Fraction(short.clone()),
             None => bounds.digits(digits).map_or_else(|| Self::ends(bounds, digits), Self::Decimal),
         }

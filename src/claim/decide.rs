@@ -1,6 +1,6 @@
-//! Runs a claim's test with stronger and stronger judges, until its finding is certain.
+//! Runs a claim's test with more and more precise judges, until its finding is certain.
 
-use super::comparison::{Comparison, Standing};
+use super::comparison::{Comparison, Relation, Standing};
 use super::judge::Method;
 use super::{Case, Depths, Failure, Judge, Proposition};
 use crate::control::Control;
@@ -10,47 +10,58 @@ use crate::model::Params;
 use crate::number::Ring;
 use crate::update::{Arithmetic, escalate, rounds};
 
-/// Past this d²·L, a bound is tried in enclosures before it is tried in fractions.
+/// A case is large if d²·L is more than this.
 const LARGE_CASE: usize = 15_000;
-/// The further rounds that a [provisional](Comparison::is_provisional) comparison may take.
+/// A case is deep if it has more layers than this.
+const DEEP_CASE: usize = 128;
+/// The rounds that a settled comparison may take in addition, to get digits that can be shown.
 const FURTHER_ROUNDS: usize = 5;
 
-/// Decides `claim` on `case`: the settled comparison, unless the claim is silent on the case, and
-/// the method that every number came from. An error of kind `Undecided` names the limit hit.
+/// What a claim says of one case.
+#[derive(Debug)]
+pub struct Decision {
+    /// The comparison that settles it, or `None` if the claim says nothing of the case.
+    pub comparison: Option<Comparison>,
+    /// The method that every number came from.
+    pub method: Method,
+}
+
+/// Decides `claim` on `case`. An error of kind `Undecided` names the limit that was hit.
 pub fn decide(
     claim: &Proposition,
     case: &Case,
     method: Method,
     control: &Control,
-) -> Result<(Option<Comparison>, Method), Failure> {
+) -> Result<Decision, Failure> {
     // A large case takes long enough to report its own progress.
-    let is_large = case.task.dimension().pow(2).saturating_mul(case.depth) > LARGE_CASE;
-    let control = if is_large { control.clone() } else { control.silent() };
-    // Exact numbers that grow only linearly are cheaper than any enclosure, unless there are many.
-    let encloses_first = is_trained(&case.params) || (is_large && claim.scope.depths == Depths::Sharp);
-    let short =
-        Arithmetic::Exact(limits::EXACT_BITS.min(case.depth.saturating_mul(128).saturating_add(4096)));
-    let mut arithmetics = rounds(1, case.depth);
-    arithmetics.insert(if encloses_first { 2 } else { 0 }, short);
-
-    let standing = |comparison: &Option<Comparison>| comparison.as_ref().map(Comparison::standing);
-    let (mut provisional, mut raised) = (Vec::new(), None);
-    let settled = escalate(arithmetics, |arithmetic| {
+    let control = if is_large(case) { control.clone() } else { control.silent() };
+    let ladder = ladder(claim, case);
+    let most_precise = ladder.last().copied();
+    // A decision that is certain, but whose sides have too few certain digits.
+    let (mut coarse, mut further_rounds) = (None, 0);
+    let mut raised = None;
+    let settled = escalate(ladder, |arithmetic| {
         raised = None;
         control.check()?;
         let judge = Judge::new(method, arithmetic, &control);
         let finding = (claim.test)(case, &judge).map_err(|failure| raised.insert(failure).error.clone())?;
-        // A failure is certain, even if a later round is less precise.
-        let has_failed = provisional.iter().any(|(earlier, _)| standing(earlier) == Some(Standing::Fails));
-        Ok(match finding.0 {
-            _ if has_failed && standing(&finding.0) != Some(Standing::Fails) => None,
-            Some(comparison) if comparison.standing() == Standing::Open => None,
-            Some(comparison) if comparison.is_provisional() && provisional.len() < FURTHER_ROUNDS => {
-                provisional.push((Some(comparison), judge.method_used()));
-                None
+        let decision = Decision { comparison: finding.0, method: judge.method_used() };
+        let Some(comparison) = &decision.comparison else { return Ok(coarse.is_none().then_some(decision)) };
+        let lacks_digits = match comparison.standing() {
+            Standing::Open => return Ok(None),
+            // More precision may yet settle an inequality, but it can never show an equality.
+            Standing::Agrees => {
+                let is_final = comparison.relation == Relation::Equal || Some(arithmetic) == most_precise;
+                return Ok((is_final && coarse.is_none()).then_some(decision));
             }
-            comparison => Some((comparison, judge.method_used())),
-        })
+            Standing::Fails => !comparison.shows_its_failure(),
+            Standing::Holds => case.depth > DEEP_CASE && !is_large(case) && !comparison.shows_its_slack(),
+        };
+        if !lacks_digits || further_rounds == FURTHER_ROUNDS {
+            return Ok(Some(decision));
+        }
+        (coarse, further_rounds) = (Some(decision), further_rounds + 1);
+        Ok(None)
     });
     let why = match (settled, raised) {
         (Ok(Some(decision)), _) => return Ok(decision),
@@ -64,10 +75,33 @@ pub fn decide(
             format!("neither {precision} bits of precision nor exact numbers of {bits} bits settle it{last}")
         }
     };
-    provisional.pop().ok_or_else(|| Error::new(ErrorKind::Undecided, why).into())
+    coarse.ok_or_else(|| Error::new(ErrorKind::Undecided, why).into())
 }
 
-/// Whether θ has more long numbers than a closed form with a long C, so that fractions are slow.
+/// The rounds of certified arithmetic, with one more round in short fractions.
+///
+/// That round comes first, since fractions that grow by a fixed length a layer are cheaper than any enclosure.
+/// It comes later where the fractions would be long or many.
+fn ladder(claim: &Proposition, case: &Case) -> Vec<Arithmetic> {
+    let enclosures_first =
+        if is_trained(&case.params) || (is_large(case) && claim.scope.depths == Depths::Sharp) {
+            2
+        } else if case.depth > DEEP_CASE {
+            3
+        } else {
+            0
+        };
+    let short = limits::EXACT_BITS.min(case.depth.saturating_mul(128).saturating_add(4096));
+    let mut ladder = rounds(1, case.depth);
+    ladder.insert(enclosures_first, Arithmetic::Exact(short));
+    ladder
+}
+
+fn is_large(case: &Case) -> bool {
+    case.task.dimension().pow(2).saturating_mul(case.depth) > LARGE_CASE
+}
+
+/// Whether θ has more long numbers than θ^TD(C) can have, as trained parameters do.
 fn is_trained(params: &Params) -> bool {
     params.entries().filter(|entry| entry.bits() > 20).count() > 2 * params.dimension().pow(2)
 }

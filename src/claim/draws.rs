@@ -1,7 +1,7 @@
 //! The numbers that a claim asks for by name.
 //!
-//! Nothing is drawn until the claim asks. An entry then depends only on the case's key, the name and
-//! its row and column, so it is the same in every arithmetic and survives a change of the sizes.
+//! Nothing is drawn until the claim asks. An entry depends only on the case's seed, the name, and its row and
+//! column. So it is the same in every arithmetic, and stays the same when the case shrinks.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -14,9 +14,7 @@ use crate::limits;
 use crate::number::Rational;
 use crate::task::seeded;
 
-/// The most entries of one drawn matrix.
-const ENTRIES: usize = 4_100_000;
-/// Half of all draws are among this many simplest candidates, which make the edges of the space.
+/// Half of all draws are among this many simplest candidates, since claims often fail at 0, ±1 and the ends.
 const SIMPLEST: usize = 4;
 
 /// The name of the drawn state that a claim asks about. Its rank is the state.
@@ -25,9 +23,9 @@ pub const QUERY_STATE: &str = "query state";
 /// One entry of a named matrix: the name, the row and the column.
 pub type Entry = (String, usize, usize);
 
-/// What decides a case's numbers: the rank of each entry among its candidates, simplest first.
+/// What a case's numbers follow from. It gives each entry a rank: its place among the candidates, simplest first.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Luck {
+pub struct DrawSeed {
     pub key: u64,
     /// The ranks that shrinking has set. The others follow from the key.
     pub pinned: BTreeMap<Entry, usize>,
@@ -44,7 +42,7 @@ pub struct Drawn {
 
 #[derive(Clone, Debug)]
 enum Source {
-    Luck(Luck),
+    Seed(DrawSeed),
     /// A witness's numbers. Nothing else can be drawn.
     Stored(Vec<Drawn>),
 }
@@ -70,7 +68,7 @@ pub fn below(count: usize, rng: &mut impl Rng) -> usize {
     ((u128::from(rng.next_u64()) * count as u128) >> 64) as usize
 }
 
-impl Luck {
+impl DrawSeed {
     /// Makes a claim ask about this state.
     pub fn pin_query_state(&mut self, state: usize) {
         self.pinned.insert((QUERY_STATE.into(), 0, 0), state);
@@ -89,12 +87,17 @@ impl Luck {
 }
 
 impl Draws {
-    pub fn new(luck: Luck) -> Self {
-        Self(Arc::new((Source::Luck(luck), Mutex::default())))
+    pub fn new(seed: DrawSeed) -> Self {
+        Self(Arc::new((Source::Seed(seed), Mutex::default())))
     }
 
     pub fn stored(values: Vec<Drawn>) -> Self {
         Self(Arc::new((Source::Stored(values), Mutex::default())))
+    }
+
+    /// The same source, of which nothing has been asked yet.
+    pub fn restarted(&self) -> Self {
+        Self(Arc::new((self.0.0.clone(), Mutex::default())))
     }
 
     fn asked(&self) -> MutexGuard<'_, Vec<Drawn>> {
@@ -105,7 +108,7 @@ impl Draws {
     pub fn values(&self) -> Vec<Drawn> {
         match &self.0.0 {
             Source::Stored(values) => values.clone(),
-            Source::Luck(_) => self.asked().clone(),
+            Source::Seed(_) => self.asked().clone(),
         }
     }
 
@@ -145,7 +148,7 @@ impl Draws {
     ) -> Result<DMatrix<Rational>> {
         limits::at_most(
             rows.saturating_mul(columns),
-            ENTRIES,
+            limits::DRAWN_ENTRIES,
             "entries in a drawn matrix",
             "draw a smaller one",
         )?;
@@ -153,9 +156,9 @@ impl Draws {
         let position = asked.iter().position(|asked| asked.name == name).unwrap_or(asked.len());
         if position == asked.len() {
             asked.push(match &self.0.0 {
-                Source::Luck(luck) => {
+                Source::Seed(seed) => {
                     let candidates = candidates();
-                    let rank = |row, column| luck.rank((name.into(), row, column), candidates.len());
+                    let rank = |row, column| seed.rank((name.into(), row, column), candidates.len());
                     let ranks = DMatrix::from_fn(rows, columns, rank);
                     Drawn { name: name.into(), value: ranks.map(|rank| candidates[rank].clone()), ranks }
                 }

@@ -2,33 +2,24 @@
 
 use nalgebra::DMatrix;
 
-use super::comparison::{Comparison, Gauge, Relation, Standing};
+use super::comparison::{Comparison, Relation, Sharpness, Standing};
 use crate::error::{Error, Result};
-use crate::number::{Bounds, Number, Rational};
+use crate::number::Number;
 use crate::update::Loss;
 
-/// The comparison that settles a claim on one case, or the news that the claim is silent on it.
+/// What a claim says of one case: a comparison, or nothing.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding(pub(crate) Option<Comparison>);
 
 impl Finding {
-    /// The claim says `left ≤ right`. Each side is a name and a number.
-    pub fn at_most(left: (&str, Bounds), right: (&str, Bounds)) -> Self {
-        Self::new(left, Relation::AtMost, right, false)
-    }
-
-    /// The claim says `left = right`.
-    pub fn equal(left: (&str, Bounds), right: (&str, Bounds)) -> Self {
-        Self::new(left, Relation::Equal, right, false)
-    }
-
     /// The claim says that `relation` holds between two named [`Number`]s.
     ///
-    /// No arithmetic shows that sides with `exp` in them are equal. They count as equal when they
-    /// agree to at least 100 certified digits, and the report says in how many cases that was so.
+    /// No arithmetic shows that sides with `exp` in them are equal. If they share 100 certified digits,
+    /// the verdict is [`Agrees`](crate::Verdict::Agrees).
     pub fn numbers(left: (&str, &Number), relation: Relation, right: (&str, &Number)) -> Result<Self> {
         let has_exp = left.1.has_exp() || right.1.has_exp();
-        Ok(Self::new((left.0, left.1.bounds()?), relation, (right.0, right.1.bounds()?), has_exp))
+        let (left, right) = ((left.0.into(), left.1.bounds()?), (right.0.into(), right.1.bounds()?));
+        Ok(Self(Some(Comparison { left, relation, right, has_exp, loss: None, sharpness: None })))
     }
 
     /// The claim says that `relation` holds between two named matrices, entry by entry.
@@ -51,7 +42,10 @@ impl Finding {
             };
             Self::numbers((&name, &left.1[index]), relation, (right.0, &right.1[index]))
         };
-        Self::try_all((0..rows * columns).map(at))
+        // Of the entries that are exactly equal as claimed, the first stands for all.
+        let is_news =
+            |&index: &usize| index == 0 || relation != Relation::Equal || left.1[index] != right.1[index];
+        Self::try_all((0..rows * columns).filter(is_news).map(at))
     }
 
     /// The claim says nothing of this case, which then is not counted.
@@ -59,7 +53,7 @@ impl Finding {
         Self(None)
     }
 
-    /// The claim says all of these: the first that fails, or else is undecided, or else the tightest.
+    /// The claim says all of these. The one that comes closest to failing stands for them all.
     pub fn all(findings: impl IntoIterator<Item = Self>) -> Self {
         findings.into_iter().fold(Self(None), Self::and)
     }
@@ -73,31 +67,26 @@ impl Finding {
             (Some(first), Some(second)) => (first, second),
             (first, second) => return Self(first.or(second)),
         };
-        let gauge = first.gauge.take().into_iter().chain(second.gauge.take()).reduce(Gauge::and);
-        let second_tells_more = match (first.standing(), second.standing()) {
-            (Standing::Holds, Standing::Holds) => second.tightness() > first.tightness(),
+        let sharpness =
+            first.sharpness.take().into_iter().chain(second.sharpness.take()).reduce(Sharpness::and);
+        let second_is_worse = match (first.standing(), second.standing()) {
+            (Standing::Holds, Standing::Holds) => second.closeness() > first.closeness(),
+            // An inequality that merely agrees calls for more precision, which an equality must not hide.
+            (Standing::Agrees, Standing::Agrees) => {
+                first.relation == Relation::Equal && second.relation == Relation::AtMost
+            }
             (first, second) => second < first,
         };
-        Self(Some(Comparison { gauge, ..if second_tells_more { second } else { first } }))
-    }
-
-    /// The claim says that `number` is 0.
-    pub(super) fn zero(name: &str, number: Bounds) -> Self {
-        Self::equal((name, number), ("", Rational::from(0).into()))
+        Self(Some(Comparison { sharpness, ..if second_is_worse { second } else { first } }))
     }
 
     /// Records that the left side is the case's J under `loss`.
-    pub(super) fn of_neu(self, loss: Loss) -> Self {
+    pub(super) fn about_neu(self, loss: Loss) -> Self {
         Self(self.0.map(|comparison| Comparison { loss: Some(loss), ..comparison }))
     }
 
-    /// Records how much the bound on the right side asks.
-    pub(super) fn gauged(self, gauge: Gauge) -> Self {
-        Self(self.0.map(|comparison| Comparison { gauge: Some(gauge), ..comparison }))
-    }
-
-    fn new(left: (&str, Bounds), relation: Relation, right: (&str, Bounds), has_exp: bool) -> Self {
-        let (left, right) = ((left.0.into(), left.1), (right.0.into(), right.1));
-        Self(Some(Comparison { left, relation, right, has_exp, loss: None, gauge: None }))
+    /// Records how demanding the bound on the right side is.
+    pub(super) fn with_sharpness(self, sharpness: Sharpness) -> Self {
+        Self(self.0.map(|comparison| Comparison { sharpness: Some(sharpness), ..comparison }))
     }
 }

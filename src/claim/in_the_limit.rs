@@ -1,10 +1,10 @@
-//! What is left of a refuted bound in the limit of depth: the result that J vanishes, or not even that.
+//! Whether J still vanishes with depth on a case that refutes a bound on it.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use super::{Case, names};
+use super::{Case, neu_name};
 use crate::control::Control;
 use crate::error::{ErrorKind, Result};
 use crate::limit::{Verdict, decide};
@@ -30,9 +30,9 @@ impl InTheLimit {
     /// The limit under the first of the `losses` whose J does not vanish, or else under the first.
     /// `None` if the limit is not decided for such a θ, or would take too long.
     pub(crate) fn of(case: &Case, losses: &[Loss], control: &Control) -> Result<Option<Self>> {
-        let (tasks, mut found) = (case.tasks()?, Vec::new());
+        let mut found = Vec::new();
         for &loss in losses {
-            let limit = match decide(&case.params, &tasks, loss, &case.context, control) {
+            let limit = match decide(&case.params, &case.tasks()?, loss, &case.context, control) {
                 Err(error) if error.kind() == ErrorKind::Limit => None,
                 other => other?,
             };
@@ -56,7 +56,7 @@ impl InTheLimit {
 
 impl fmt::Display for InTheLimit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let norm = names(self.loss).0;
+        let norm = neu_name(self.loss);
         match (self.verdict, &self.rate) {
             (Verdict::Vanishes, Some(rate)) if *rate.lo() > self.discount => {
                 let rate = rate.hi().decimal(5, Rounding::Up);

@@ -6,23 +6,28 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use nalgebra::DMatrix;
 use num_traits::Zero;
 
-use super::Case;
+use super::{Case, Symmetry};
 use crate::control::Control;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
+use crate::meter::Work;
 use crate::model::{Free, Literal, Params};
-use crate::number::{Bounds, Grade, Number, Rational};
+use crate::number::{Grade, Number, Rational};
 use crate::task::{Context, Task};
 use crate::update::{Arithmetic, Evaluation, Loss, Neu};
 
-/// Multiplications that the literal definition may take. In a closed form, most of them are by 0.
-pub(super) const LITERAL_EFFORT: f64 = 3e8;
-const DENSE_LITERAL_EFFORT: f64 = 2e7;
+/// The operations of one multiplication of the literal definition at a construction, where most are by 0.
+const LITERAL_PRODUCT: Work = Work(40.0);
+/// At dense parameters, a multiplication takes this many times as long.
+const DENSE_SLOWDOWN: usize = 15;
+/// The most images of a task that are listed where their symmetry could stand in for them, by each method.
+const LISTED_IMAGES: usize = 8;
+const LITERALLY_LISTED_IMAGES: usize = 48;
 
 /// How the Transformer is run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    /// By the fast path, but for outputs that are cheap enough by the literal definition.
+    /// By the fast path. Outputs alone come from the literal definition where that is cheap.
     Fast,
     /// By the literal definition wherever that is feasible.
     Literal,
@@ -45,6 +50,7 @@ impl Judge {
 
     /// A judge for use outside a claim. Its numbers are enclosed once they pass `precision` bits, or
     /// without one are exact up to the limit.
+    #[doc(hidden)]
     pub fn with_precision(precision: Option<usize>) -> Self {
         let certified = |bits: usize| Arithmetic::Certified(bits.clamp(128, limits::PRECISION_BITS));
         let arithmetic = precision.map_or(Arithmetic::Exact(limits::EXACT_BITS), certified);
@@ -52,6 +58,7 @@ impl Judge {
     }
 
     /// The same judge, reporting to `control` and stopped by it.
+    #[doc(hidden)]
     pub fn under(&self, control: &Control) -> Self {
         Self { control: control.clone(), ..self.clone() }
     }
@@ -87,77 +94,108 @@ impl Judge {
     }
 
     /// Δ, J and the MSVE of `case`, with all entries free.
-    pub fn evaluate(&self, case: &Case, loss: Loss) -> Result<Evaluation<Bounds>> {
+    pub fn neu(&self, case: &Case, loss: Loss) -> Result<Evaluation<Number>> {
+        match self.unlisted_symmetry(case) {
+            Some(symmetry) => self.neu_by_symmetry(case, symmetry, loss),
+            None => self.neu_over(case, &case.tasks()?, loss, Free::All),
+        }
+    }
+
+    /// [`neu`](Self::neu) over the `free` entries, on the mixture of `tasks` in place of the case's own.
+    #[doc(hidden)]
+    pub fn neu_over(
+        &self,
+        case: &Case,
+        tasks: &Vec<Task>,
+        loss: Loss,
+        free: Free,
+    ) -> Result<Evaluation<Number>> {
         self.control.check()?;
-        let tasks = case.tasks()?;
-        let passes = 2 * tasks.len() * case.params.entries().count();
-        let effort = || if is_dense(&case.params) { DENSE_LITERAL_EFFORT } else { LITERAL_EFFORT };
-        if self.method == Method::Literal && passes as f64 * contexts(case) * literal_cost(case) <= effort() {
-            return self.evaluate_literally(case, &tasks, loss);
+        if self.method == Method::Literal && free == Free::All && is_literally_feasible(case, tasks) {
+            return self.literal_neu(case, tasks, loss);
         }
         self.take_fast_path();
-        let neu = Neu::new(&case.params, [case.depth])
-            .loss(loss)
-            .context(case.context.clone())
-            .control(&self.control);
+        let neu = Neu::new(&case.params, [case.depth]).loss(loss).free(free);
+        let neu = neu.context(case.context.clone()).control(&self.control);
         match self.arithmetic {
             Arithmetic::Exact(bits) => {
-                Ok(neu.bits(bits).exact(&tasks)?.remove(0).map(|number| number.clone().into()))
+                Ok(neu.bits(bits).exact(tasks)?.remove(0).map(|number| self.number(number.clone())))
             }
-            Arithmetic::Certified(precision) => neu
-                .enclosed(&tasks, precision)?
-                .remove(0)
-                .ok_or_else(|| Error::new(ErrorKind::Undecided, "rounding has swamped the update")),
+            Arithmetic::Certified(precision) => {
+                let swamped = || Error::new(ErrorKind::Undecided, "rounding has swamped the update");
+                let enclosed = neu.enclosed(tasks, precision)?.remove(0).ok_or_else(swamped)?;
+                let has_exp = case.params.model().needs_exp();
+                Ok(enclosed.map(|bounds| Number::within(bounds, self.grade(), has_exp)))
+            }
         }
     }
 
-    /// [`evaluate`](Self::evaluate), in numbers that can be computed with.
-    pub fn neu(&self, case: &Case, loss: Loss) -> Result<Evaluation<Number>> {
-        let has_exp = case.params.model().needs_exp();
-        Ok(self.evaluate(case, loss)?.map(|bounds| Number::within(bounds, self.grade(), has_exp)))
+    /// The symmetry of `case`, if its group is large and fixes θ, so that [`neu`](Self::neu) does not list it.
+    pub(super) fn unlisted_symmetry(&self, case: &Case) -> Option<Symmetry> {
+        let listed = if self.method == Method::Fast { LISTED_IMAGES } else { LITERALLY_LISTED_IMAGES };
+        case.symmetry
+            .filter(|symmetry| symmetry.order(case.task.dimension()) > listed && symmetry.fixes(&case.params))
     }
 
-    fn evaluate_literally(&self, case: &Case, tasks: &[Task], loss: Loss) -> Result<Evaluation<Bounds>> {
+    /// The mixture's evaluation from that of its first task. `symmetry.rs` has the argument.
+    pub(super) fn neu_by_symmetry(
+        &self,
+        case: &Case,
+        symmetry: Symmetry,
+        loss: Loss,
+    ) -> Result<Evaluation<Number>> {
+        self.take_fast_path();
+        let single = self.neu(&Case { symmetry: None, ..case.clone() }, loss)?;
+        let update = single.update.map_layers(|layer| symmetry.fixed_shape().mean(layer));
+        let neu = update.entries().fold(Number::zero(), |norm, entry| norm + entry.abs());
+        Ok(Evaluation { neu, update, ..single })
+    }
+
+    fn literal_neu(&self, case: &Case, tasks: &[Task], loss: Loss) -> Result<Evaluation<Number>> {
         let (constant, params) = (|value: &Rational| self.number(value.clone()), self.params(&case.params));
         let tasks: Vec<Task<Number>> = tasks.iter().map(|task| task.map(constant)).collect();
         let literal = Literal { params: &params, depth: case.depth, constant: &constant, bits: 0 };
-        let mut status = Ok(());
-        let bounds = literal.evaluate(&tasks, &case.context, loss, Free::All)?.map(|number| {
-            number.bounds().unwrap_or_else(|error| {
-                status = Err(error);
-                Rational::from(0).into()
-            })
-        });
-        status.map(|()| bounds)
+        literal.evaluate(&tasks, &case.context, loss, Free::All)
     }
 }
 
-/// Whether more than a fifth of θ is not 0.
-fn is_dense(params: &Params) -> bool {
-    5 * params.entries().filter(|entry| !entry.is_zero()).count() > params.entries().count()
-}
-
-/// The most contexts that `case` can have, path by path.
-pub(super) fn contexts(case: &Case) -> f64 {
-    let Context::Trajectory(length) = case.context else { return 1.0 };
-    (case.task.states() as f64).powf(length as f64 + 1.0)
-}
-
-/// Roughly the multiplications of one literal forward pass for each state, on one context.
-pub(super) fn literal_cost(case: &Case) -> f64 {
-    let states = case.task.states();
-    let columns = match &case.context {
-        Context::Model => states,
-        Context::InfiniteTrajectory => states * states,
-        Context::Path(path) => path.len(),
-        Context::Trajectory(length) => *length,
+/// Whether the literal definition of Δ, which takes a pass in dual numbers for each entry of θ, each state and
+/// each context, is within the limit.
+fn is_literally_feasible(case: &Case, tasks: &[Task]) -> bool {
+    let entries = case.params.entries().count();
+    let is_dense = 5 * case.params.entries().filter(|entry| !entry.is_zero()).count() > entries;
+    let work = |task: &Task| {
+        let columns = match (&case.context, case.context.length()) {
+            (_, Some(length)) => length,
+            (Context::InfiniteTrajectory, _) => (0..task.states()).map(|state| task.steps(state).len()).sum(),
+            _ => task.states(),
+        };
+        pass_work(case, columns) * task.states() * context_count(task, &case.context) * (2 * entries)
     };
-    states as f64 * pass_cost(case, columns)
+    let total = tasks.iter().map(work).sum::<Work>() * if is_dense { DENSE_SLOWDOWN } else { 1 };
+    limits::LITERAL_PASSES.admit(total).is_ok()
 }
 
-/// Roughly the multiplications of one literal forward pass over `columns` context columns.
-pub(super) fn pass_cost(case: &Case, columns: usize) -> f64 {
-    let (model, columns) = (case.params.model(), columns as f64 + 1.0);
-    let size = model.layout().size(case.params.dimension()) as f64;
-    (case.depth * model.heads().len()) as f64 * size * columns * (2.0 * size + 3.0 * columns)
+/// A bound on the number of contexts that `task` can show, path by path.
+pub(super) fn context_count(task: &Task, context: &Context) -> usize {
+    let choices = |state: usize| task.steps(state).len();
+    match context {
+        Context::Trajectory(length) => {
+            let most = (0..task.states()).map(choices).fold(task.states(), usize::max);
+            most.saturating_pow(*length as u32).saturating_mul(task.states())
+        }
+        Context::Path(path) if task.has_reward_noise() => {
+            let rewards =
+                |pair: &[usize]| task.steps(pair[0]).iter().filter(|step| step.next == pair[1]).count();
+            path.windows(2).fold(1, |count, pair| count.saturating_mul(rewards(pair).max(1)))
+        }
+        _ => 1,
+    }
+}
+
+/// The work of one literal forward pass over `columns` context columns.
+pub(super) fn pass_work(case: &Case, columns: usize) -> Work {
+    let (model, columns) = (case.params.model(), columns + 1);
+    let size = model.layout().size(case.params.dimension());
+    LITERAL_PRODUCT * case.depth * model.heads().len() * size * columns * (2 * size + 3 * columns)
 }

@@ -2,19 +2,20 @@
 
 use nalgebra::DMatrix;
 
-use super::judge::{LITERAL_EFFORT, Method, contexts, pass_cost};
+use super::judge::{Method, context_count, pass_work};
 use super::{Case, Judge};
 use crate::error::{Error, Result};
 use crate::limits;
+use crate::meter::Work;
 use crate::model::{Content, Literal, Model, Params};
 use crate::number::{Analytic, Dual, Number, Rational, product};
 use crate::task::{Batch, Context, Solved};
 use crate::update::Network;
 
-/// Multiplications that the literal definition may take in a sweep, where the fast path would do.
-const SWEEP_EFFORT: f64 = 1e4;
+/// The work that the literal definition may take on each of many cases, where the fast path would do.
+const CHEAP: Work = Work(4e5);
 /// A sampled trajectory is listed path by path if it can have at most this many.
-const LISTED_PATHS: f64 = 1e4;
+const LISTED_PATHS: usize = 10_000;
 
 /// The matrix Z after each layer of one forward pass. Its last column is the query's.
 #[derive(Clone, Debug)]
@@ -49,17 +50,29 @@ impl Forward {
 
 impl Judge {
     /// Every context that `case` can have, with its probability. There is just one, unless the
-    /// context is a sampled trajectory.
+    /// context is a sampled trajectory, or a path along which the rewards are random.
     ///
-    /// Such a trajectory is listed path by path. Only if there can be over 10,000 paths, which no drawn
-    /// case has, and the model ignores their order, are equal transitions merged.
+    /// Such a trajectory is listed path by path. If there can be over 10,000 paths, and the model ignores the
+    /// order of the columns, then paths with the same transitions are merged.
     pub fn batches(&self, case: &Case) -> Result<Vec<(Rational, Batch<Number>)>> {
+        let is_short = context_count(&case.task, &case.context) <= LISTED_PATHS;
+        self.list_batches(case, is_short || case.params.model().needs_order())
+    }
+
+    /// [`batches`](Self::batches) that are never merged, for code that may depend on the order of the columns.
+    #[doc(hidden)]
+    pub fn ordered_batches(&self, case: &Case) -> Result<Vec<(Rational, Batch<Number>)>> {
+        self.list_batches(case, true)
+    }
+
+    fn list_batches(&self, case: &Case, in_order: bool) -> Result<Vec<(Rational, Batch<Number>)>> {
+        case.context.check(case.task.states())?;
         // Solving a large task exactly takes long, and the transitions need at most its μ.
         let needs_query = matches!(case.context, Context::InfiniteTrajectory | Context::Trajectory(_));
         let query = if needs_query { case.task.query()? } else { Vec::new() };
         let (query, none) = (DMatrix::from_vec(query.len(), 1, query), DMatrix::zeros(0, 0));
         let solved = Solved { task: case.task.clone(), query, values: none.clone(), next_features: none };
-        let outcomes = if case.params.model().needs_order() || contexts(case) <= LISTED_PATHS {
+        let outcomes = if in_order {
             solved.ordered_outcomes(&case.context)?
         } else {
             self.take_fast_path();
@@ -108,9 +121,11 @@ impl Judge {
     pub fn values(&self, case: &Case, batch: &Batch<Number>) -> Result<DMatrix<Number>> {
         case.params.check_fit(case.task.dimension(), case.depth)?;
         let (states, params) = (case.task.states(), self.params(&case.params));
-        let effort = if self.method == Method::Fast { SWEEP_EFFORT } else { LITERAL_EFFORT };
-        let cost = contexts(case).min(LISTED_PATHS) * states as f64 * pass_cost(case, batch.weights.len());
-        if cost <= effort || !case.params.model().is_standard() {
+        let allowed = if self.method == Method::Fast { CHEAP } else { limits::LITERAL_PASSES.work };
+        let contexts = context_count(&case.task, &case.context).min(LISTED_PATHS);
+        if pass_work(case, batch.weights.len()) * states * contexts <= allowed
+            || !case.params.model().is_standard()
+        {
             return self.literal_values(case, batch, &params, &|number| number.clone());
         }
         self.check_pass(case, batch, 0)?;
@@ -172,13 +187,6 @@ impl Judge {
                 "the parts of the batch differ in size; give each one column for each transition",
             ));
         }
-        let cost = passes as f64 * pass_cost(case, shape.1);
-        let remedy = "use fewer states, features or layers";
-        limits::at_most(
-            cost as usize,
-            LITERAL_EFFORT as usize,
-            "multiplications in a literal forward pass",
-            remedy,
-        )
+        limits::LITERAL_PASSES.admit(pass_work(case, shape.1) * passes)
     }
 }

@@ -1,10 +1,8 @@
 //! The parameters that a claim speaks of.
 
-use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 
 use super::Case;
-use super::case::inline;
 use super::shape::Shape;
 use crate::error::Result;
 use crate::model::{Activation, Algorithm, Construction, Layer, Model, Params, fixed_point_preconditioner};
@@ -12,7 +10,7 @@ use crate::number::{Rational, Ring};
 use crate::task::Task;
 
 /// A set of parameters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Subject {
     /// θ^TD(C), with any C in each layer.
     Td,
@@ -29,7 +27,8 @@ pub enum Subject {
     Shaped(Shape),
     /// Any θ of a model that estimates values.
     Any,
-    /// What the claim's own model makes, or else plain θ^TD.
+    /// That of a user's claim: what its own model makes, or else plain θ^TD.
+    #[default]
     Own,
 }
 
@@ -159,33 +158,4 @@ impl Subject {
 /// The layer of θ^TD with the task's own C, if that inverse exists.
 pub fn fixed_point_layer(task: &Task) -> Result<Option<Layer>> {
     Ok(fixed_point_preconditioner(&task.clone().solve()?).map(|matrix| Algorithm::Td.layer(&matrix)))
-}
-
-impl Params {
-    /// θ on one line: by name where it has one, and entry by entry otherwise.
-    pub(crate) fn summary(&self) -> String {
-        let (model, dimension) = (self.model(), self.dimension());
-        let head = |layer: &Layer| {
-            let preconditioner = layer.preconditioner();
-            if layer.p.iter().chain(&layer.q).all(Zero::is_zero) {
-                "0".into()
-            } else if !model.has_standard_matrices() || *layer != Algorithm::Td.layer(&preconditioner) {
-                format!("(P = {}, Q = {})", inline(&layer.p, false), inline(&layer.q, false))
-            } else if preconditioner == DMatrix::identity(dimension, dimension) {
-                "θ^TD".into()
-            } else {
-                format!("θ^TD(C = {})", inline(&preconditioner, false))
-            }
-        };
-        let layer = |layer: usize| self.heads(layer).iter().map(head).collect::<Vec<String>>().join(" and ");
-        let layers = match self.depth().unwrap_or(1) {
-            count @ 5.. => format!("{count} layers"),
-            count => (0..count).map(layer).collect::<Vec<String>>().join(", then "),
-        };
-        match model.lambda() {
-            _ if model.is_standard() => layers,
-            Some(lambda) if model.is_linear() => format!("{layers} with λ = {lambda}"),
-            _ => format!("{layers} under {model}"),
-        }
-    }
 }

@@ -2,9 +2,10 @@
 
 mod admission;
 mod judging;
+mod symmetry;
 mod wider;
 
-use super::bound::bound;
+use super::built_in::bound;
 use super::*;
 use crate::model::Algorithm;
 use crate::testing::{chain, numbers, q, rows};
@@ -40,12 +41,20 @@ fn claim(id: &str) -> Proposition {
 }
 
 fn decided(id: &str, case: &Case, method: Method) -> crate::Result<(Option<Comparison>, Method)> {
-    decide(&claim(id), case, method, &Default::default()).map_err(Failure::into_error)
+    decide(&claim(id), case, method, &Default::default())
+        .map(|decision| (decision.comparison, decision.method))
+        .map_err(Failure::into_error)
 }
 
 /// The case with the scale c of `scale-invariance`.
 fn scaled(case: Case, scale: &str) -> Case {
     Case { draws: Draws::stored(vec![Drawn::new(SCALE.into(), rows(scale))]), ..case }
+}
+
+/// One state at two layers, with the λ and the n of `neu-lambda-vanishes`.
+fn with_loss(lambda: &str, steps: &str) -> Case {
+    let drawn = [("λ", lambda), ("n", steps)].map(|(name, value)| Drawn::new(name.into(), rows(value)));
+    Case { draws: Draws::stored(drawn.into()), ..one_state(2) }
 }
 
 /// The finding in words, which both methods must agree on.
@@ -70,6 +79,7 @@ fn the_findings_on_one_state_are_those_worked_by_hand() {
         ("neu-td-vanishes", one_state(1), "J^TD = 5/2 ≤ K·γ^L = 2736"),
         ("neu-mc-vanishes", one_state(1), "J^MC = 5 ≤ κK·γ^L = 5472"),
         ("global-minimizer", one_state(2), "J^TD = 97/32 ≤ J^TD(0) + K·γ^L = 1368"),
+        ("neu-lambda-vanishes", with_loss("4/5", "3"), "J (n-step:3) = 679/128 ≤ gK·γ^L = 2394"),
         ("neu-exact-zero", one_state(1), "J^TD = 5/2 ≠ 0"),
         ("td-fixed-point", one_state(1), "J^TD = 5/2 ≠ 0"),
         ("mc-fixed-point", one_state(1), "J^MC = 5 ≠ 0"),
@@ -98,7 +108,14 @@ fn the_bound_is_the_stated_one() {
         [q("1038825/9"), q("1038825/6")]
     );
     assert_eq!(bound(&chain("1/2", "1", "-1/4"), Loss::Td, 0), Some(q("1368")));
-    let sharp = ["1/2", "1/4", "0", "9/10", "99/100"].map(|discount| sharp_depth(&chain(discount, "1", "1")));
+    // The gains are 1/(1 − λγ) and 1 + γ + γ², and the two ends are the bounds of TD and Monte Carlo.
+    let of = |loss: &str| bound(&chain("1/2", "1", "1"), loss.parse().unwrap(), 0).unwrap() / q("5472");
+    assert_eq!(
+        ["lambda:4/5", "n-step:3", "lambda:0", "n-step:1", "lambda:1"].map(of).to_vec(),
+        numbers("5/3 7/4 1 1 2")
+    );
+    let sharp =
+        ["1/2", "1/4", "0", "9/10", "9999/10000"].map(|discount| sharp_depth(&chain(discount, "1", "1")));
     assert_eq!(sharp, [Some(64), Some(32), Some(16), Some(416), None]);
 
     let tasks = vec![
@@ -213,9 +230,9 @@ fn the_invariant_shape_needs_one_layer_and_symmetry() {
         (&layer.p[(4, 4)], layer.q.columns(0, 3).into_owned()),
         (&q("2"), rows("-1/3 0 0; 0 -1/3 0; 1/5 0 0; 0 1/5 0; 0 0 0"))
     );
-    let case = Case { symmetric: true, depth: 1, ..general(Params::looped(layer).unwrap()) };
+    let case = Case { symmetry: Some(Symmetry::Signs), depth: 1, ..general(Params::looped(layer).unwrap()) };
     assert!(holds("invariant-set", &case) && !holds("deep-invariant-set", &case.at_depth(2)));
-    assert!(finding("invariant-set", &Case { symmetric: false, ..case.clone() }).starts_with("ΔP[4,0] = "));
+    assert!(finding("invariant-set", &Case { symmetry: None, ..case.clone() }).starts_with("ΔP[4,0] = "));
     let deep = claim("deep-invariant-set");
     assert_eq!([1, 2].map(|depth| deep.admits(&case.at_depth(depth), &[], false).is_ok()), [false, true]);
     assert_eq!(case.tasks().unwrap().len(), 8);

@@ -8,13 +8,12 @@ use serde_json::json;
 use super::Status;
 use super::depths::Depths;
 use super::output::{self, Monitor};
-use super::specs::{self, ParamsOptions, TaskOptions};
+use super::specs::{ParamsOptions, TaskOptions};
 use crate::claim::{Failure, Proposition};
 use crate::commands::check::assumptions;
-use crate::commands::check::{Checked, Expectation, Outcome, Request};
+use crate::commands::check::{Expectation, Outcome, Request};
 use crate::error::Result;
-use crate::files;
-use crate::search::Verdict;
+use crate::files::Writer;
 
 const EXAMPLES: &str = "Examples:
   ictd check
@@ -48,7 +47,7 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-    /// Print the table as LaTeX
+    /// Print the table as LaTeX, with its caveats
     #[arg(long, conflicts_with = "json")]
     latex: bool,
     /// Also write the verdicts and witnesses as one HTML page
@@ -61,10 +60,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let inputs = args.params.iter().chain(&args.tasks).map(String::as_str).chain(args.task_options.inputs());
-    args.report.as_deref().map_or(Ok(()), |path| specs::check_output(path, inputs))?;
     let params = args.params_options.optional(args.params.as_deref(), "--params")?;
     let tasks = args.task_options.optional(args.tasks.as_deref());
+    let inputs =
+        params.iter().flat_map(|params| params.inputs()).chain(tasks.iter().flat_map(|tasks| tasks.inputs()));
+    let writer = Writer::sparing(inputs);
+    let report = args.report.as_ref().map(|path| writer.named(path, &["html", "htm"])).transpose()?;
     if args.assumptions {
         return drop_assumptions(args);
     }
@@ -79,14 +80,11 @@ pub fn run(args: Args) -> Result<Status> {
         (_, true) => outcome.latex().trim_end().into(),
         _ => text(&outcome),
     })?;
-    if let Some(path) = &args.report {
-        files::write_atomic(path, outcome.html().as_bytes())?;
-    }
-    let any = |expectation| outcome.claims.iter().any(|row| row.expectation() == expectation);
-    Ok(match (any(Expectation::Unexpected), any(Expectation::Open)) {
-        (true, _) => Status::Unexpected,
-        (_, true) => Status::Undecided,
-        _ => Status::AsExpected,
+    report.map(|report| report.write(outcome.html())).transpose()?;
+    Ok(match outcome.expectation() {
+        Expectation::Met => Status::AsExpected,
+        Expectation::Unexpected => Status::Unexpected,
+        Expectation::Open => Status::Undecided,
     })
 }
 
@@ -95,10 +93,10 @@ fn text(outcome: &Outcome) -> String {
     let mut cells = outcome.table().lines();
     cells[0].iter_mut().for_each(|heading| *heading = style(&heading).bold().to_string());
     for (cells, row) in cells[1..].iter_mut().zip(&outcome.claims) {
-        let verdict = match row.expectation() {
+        let verdict = match row.expectation {
             Expectation::Met => style(&cells[1]).green(),
             Expectation::Unexpected => style(&cells[1]).red().bold(),
-            _ => style(&cells[1]).yellow().bold(),
+            Expectation::Open => style(&cells[1]).yellow().bold(),
         };
         (cells[0], cells[1]) = (style(&cells[0]).bold().to_string(), verdict.to_string());
     }
@@ -106,42 +104,22 @@ fn text(outcome: &Outcome) -> String {
     let mut heads = aligned.lines().map(String::from);
     let mut lines = Vec::from_iter(heads.next());
     for (row, head) in outcome.claims.iter().zip(heads) {
-        lines.push(format!("{head}\n    {}", row.statement));
-        lines.extend(details(row).lines().map(|line| format!("    {}", style(line).dim())));
+        lines.push(head);
+        let details = output::with_flags(&row.details());
+        let styled = |(index, line)| if index == 0 { style(line) } else { style(line).dim() };
+        lines.extend(details.lines().enumerate().map(styled).map(|line| format!("    {line}")));
     }
     format!("{}\n\n{}", lines.join("\n"), outcome.summary())
-}
-
-fn details(row: &Checked) -> String {
-    let narrower = row.lean.and_then(|proof| proof.scope).map(|scope| format!("in Lean: {scope}"));
-    let witness = row.evidence.iter().map(|evidence| format!("witness: {evidence}").replace('\n', "\n  "));
-    row.details().iter().map(output::with_flags).chain(witness).chain(narrower).collect::<Vec<_>>().join("\n")
 }
 
 fn drop_assumptions(args: Args) -> Result<Status> {
     let mut request = assumptions::Request::new(args.claims);
     request.thorough = args.thorough;
     let outcome = request.run(&Monitor::new().control).map_err(Failure::into_error)?;
-    let witness = |row: &assumptions::Dropped| {
-        let evidence = row.evidence.as_ref()?;
-        let shows_loss = evidence.in_the_limit.as_ref().is_some_and(|limit| limit.loses_result());
-        let example = row.result.as_ref().and_then(|result| result.example.as_ref()).filter(|_| !shows_loss);
-        let elsewhere = example.map(|(case, limit)| format!("\nbut at {case}\n{limit}")).unwrap_or_default();
-        Some(format!(
-            "\n\n{}:{}",
-            evidence.witness.target(),
-            format!("\n{evidence}{elsewhere}").replace('\n', "\n    ")
-        ))
-    };
     output::print(match (args.json, args.latex) {
         (true, _) => json!(outcome).to_string(),
         (_, true) => outcome.latex().trim_end().into(),
-        _ => {
-            output::table(&outcome.table().lines())
-                + &outcome.assumptions.iter().filter_map(witness).collect::<String>()
-        }
+        _ => outcome.to_string(),
     })?;
-    let is_settled =
-        outcome.assumptions.iter().all(|row| matches!(row.verdict, Verdict::Holds | Verdict::Refuted));
-    Ok(if is_settled { Status::AsExpected } else { Status::Undecided })
+    Ok(if outcome.is_settled() { Status::AsExpected } else { Status::Undecided })
 }

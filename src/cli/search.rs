@@ -6,12 +6,13 @@ use serde_json::json;
 
 use super::Status;
 use super::output::{self, Monitor};
-use super::specs::{self, ParamsOptions};
+use super::specs::ParamsOptions;
 use crate::claim::{Assumption, Failure, Proposition};
 use crate::commands::TasksSpec;
 use crate::commands::search::Request;
 use crate::error::Result;
-use crate::search::{Search, Verdict};
+use crate::files::Writer;
+use crate::search::Verdict;
 
 const EXAMPLES: &str = "Examples:
   ictd search finite-depth-minimizer
@@ -32,10 +33,10 @@ pub struct Args {
     #[arg(long, value_name = "SPEC")]
     params: Option<String>,
     /// The same seed gives the same witness, on any machine with this version of ictd
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", default_value_t = Request::default().seed)]
     seed: u64,
     /// The cases to draw
-    #[arg(long, value_name = "N", default_value_t = Search::CASES)]
+    #[arg(long, value_name = "N", default_value_t = Request::default().cases)]
     cases: usize,
     /// Write the witness here, for `ictd replay`
     #[arg(long, value_name = "FILE")]
@@ -51,12 +52,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let inputs = args.params.iter().chain(&args.rivals_on).map(String::as_str);
-    args.out.as_deref().map_or(Ok(()), |path| specs::check_output(path, inputs))?;
     let mut request = Request::new(args.claim);
     request.params = args.params_options.optional(args.params.as_deref(), "--params")?;
     (request.without, request.seed, request.cases) = (args.without, args.seed, args.cases);
     request.rivals_on = args.rivals_on.map(TasksSpec::new);
+    let inputs = request.params.iter().flat_map(|params| params.inputs());
+    let writer = Writer::sparing(inputs.chain(request.rivals_on.iter().flat_map(|tasks| tasks.inputs())));
+    let out = args.out.map(|path| writer.named(path, &["json"])).transpose()?;
     let outcome = request.run(&Monitor::new().control).map_err(Failure::into_error)?;
 
     if args.json {
@@ -67,13 +69,13 @@ pub fn run(args: Args) -> Result<Status> {
             output::print(format!("\n{caption}\n{}", output::table(&table.lines())))?;
         }
     }
-    if let Some((path, evidence)) = args.out.zip(outcome.evidence) {
-        evidence.witness.write(&path)?;
-        output::note(format!("Wrote {0}; `ictd replay {0}` confirms it.", path.display()));
+    if let Some((out, evidence)) = out.zip(outcome.tried.evidence) {
+        out.write(evidence.witness.to_json())?;
+        output::note(format!("Wrote {0}; `ictd replay {0}` confirms it.", out.path().display()));
     }
-    Ok(match outcome.verdict {
-        Verdict::Holds => Status::AsExpected,
+    Ok(match outcome.tried.verdict {
+        Verdict::Holds | Verdict::Agrees => Status::AsExpected,
         Verdict::Refuted => Status::Unexpected,
-        Verdict::Undecided | Verdict::Vacuous => Status::Undecided,
+        Verdict::Inconclusive | Verdict::Undecided | Verdict::Vacuous => Status::Undecided,
     })
 }

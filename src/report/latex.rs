@@ -1,8 +1,14 @@
 //! Text and numbers as plain pdfLaTeX takes them.
 
+mod prose;
+
+pub use prose::{latex_name, latex_prose};
+
+use super::Table;
+
 /// What is set as mathematics. A longer form comes before its start.
 #[rustfmt::skip]
-const SYMBOLS: [(&str, &str); 41] = [
+const SYMBOLS: &[(&str, &str)] = &[
     ("‖∞", r"\|_{\infty}"),
     ("^TD", r"^{\mathrm{TD}}"), ("^MC", r"^{\mathrm{MC}}"), ("^L", "^{L}"), ("⁻¹", "^{-1}"),
     ("²", "^{2}"), ("³", "^{3}"), ("ᵀ", r"^{\top}"), ("′", "^{\\prime}"), ("₁", "_{1}"), ("½", r"\frac12"),
@@ -12,6 +18,11 @@ const SYMBOLS: [(&str, &str); 41] = [
     ("≤", r"\le"), ("≥", r"\ge"), ("≠", r"\ne"), ("≈", r"\approx"), ("→", r"\to"),
     ("<", "<"), (">", ">"), ("|", "|"), ("‖", r"\|"), ("−", "-"),
     ("·", r"\cdot"), ("×", r"\times"), ("±", r"\pm"), ("⟨", r"\langle"), ("⟩", r"\rangle"),
+    ("ε", r"\varepsilon"), ("ζ", r"\zeta"), ("η", r"\eta"), ("ν", r"\nu"), ("ξ", r"\xi"), ("π", r"\pi"),
+    ("σ", r"\sigma"), ("τ", r"\tau"), ("χ", r"\chi"), ("ψ", r"\psi"), ("ω", r"\omega"), ("Γ", r"\Gamma"),
+    ("Θ", r"\Theta"), ("Λ", r"\Lambda"), ("Π", r"\Pi"), ("Ψ", r"\Psi"), ("Ω", r"\Omega"),
+    ("₀", "_{0}"), ("₂", "_{2}"), ("⁴", "^{4}"), ("√", r"\surd"), ("∂", r"\partial"), ("∈", r"\in"),
+    ("←", r"\leftarrow"), ("∝", r"\propto"),
 ];
 
 /// `text` as it must be written to stay text. Greek letters and relations become mathematics.
@@ -42,6 +53,15 @@ pub fn latex_text(text: &str) -> String {
         rest = &rest[character.len_utf8()..];
     }
     latex
+}
+
+impl Table {
+    /// The [`latex`](Self::latex), with the `notes` in small type below it.
+    pub(crate) fn latex_with_notes(&self, comment: &str, notes: &[String]) -> String {
+        let notes: String =
+            notes.iter().map(|note| format!("\\noindent {}\\par\n", latex_prose(note))).collect();
+        format!("{}\\par\\smallskip\n{{\\footnotesize\n{notes}}}\n", self.latex(comment))
+    }
 }
 
 /// A cell of numbers as mathematics, such as `3/4`, `≈ 1.5e-601` or `0.2 [0.1, 0.3]`. `None` for text.

@@ -7,66 +7,112 @@ use num_traits::{One, Zero};
 
 use super::Report;
 use super::draft::{ChainKind, ContextKind, DISCOUNTS, Draft, ENTRIES, FeatureKind, ParamsKind, QueryKind};
-use super::draft::{LAMBDAS, REWARDS, STATES, STEPS, cell, pick};
+use super::draft::{LAMBDAS, REWARDS, Ranges, STEPS, cell, pick, stream};
 use super::sweep::Candidate;
 use super::trial::Trial;
-use crate::claim::{Assumption, Case, Draws, Exclusion, Failure, Stepped, Subject, fixed_point_layer};
+use crate::claim::{Assumption, below};
+use crate::claim::{Case, Draws, Exclusion, Failure, Stepped, Subject, fixed_point_layer};
 use crate::error::Result;
+use crate::meter::Stage;
 use crate::model::{Layer, Model, Params};
 use crate::number::{Rational, sum};
 use crate::task::{Context, Task, cayley};
 
 /// A task with more states than this gets no context that needs its exact μ, unless the claim asks.
 const SAMPLED_STATES: usize = 16;
+/// A claim that allows any context gets a `trajectory:N` of its own length only if that has at most this many paths.
+const SAMPLED_PATHS: usize = 1_000;
+/// One draft in this many is taken as it comes. Any other is drawn again while its task is degenerate.
+const UNFILTERED_ONE_IN: usize = 8;
+const REDRAWS: usize = 16;
+
+/// A task as a claim sees it.
+#[derive(Clone)]
+pub struct Seen {
+    /// For a claim about control, the reward process on the state-action pairs.
+    pub task: Task,
+    /// The policy, if the claim asks for actions and there are several.
+    policy: Option<DMatrix<Rational>>,
+}
 
 impl Trial {
     /// Decides the case of each draft in order, up to the first witness.
     pub fn sweep_drafts(
         &self,
         items: Range<usize>,
-        advance: &(dyn Fn() + Sync),
+        stage: &Stage<'_>,
         draft: &(dyn Fn(usize) -> Draft + Sync),
     ) -> Result<Report, Failure> {
-        self.sweep(items, advance, &|index| Ok(Box::new(std::iter::once(self.drawn(&draft(index))))))
+        self.sweep(items, stage, &|index| Ok(Box::new(std::iter::once(self.drawn(&draft(index))))))
+    }
+
+    /// Draft number `index` under `seed`. Nearly half of all drafts have γ = 0 or no reward, and few of those
+    /// are kept.
+    pub fn draft(&self, seed: u64, index: usize) -> Draft {
+        let (ranges, rng) = (Ranges::of(&self.claim), &mut stream(seed, index));
+        let redraws = if below(UNFILTERED_ONE_IN, rng) == 0 { 0 } else { REDRAWS };
+        let mut draft = Draft::sample(ranges, rng);
+        for _ in 0..redraws {
+            if !self.chain(&draft).is_ok_and(|seen| seen.task.is_degenerate()) {
+                break;
+            }
+            draft = Draft::sample(ranges, rng);
+        }
+        draft
+    }
+
+    /// The task that `draft` describes, unless its pairs are not as many as the user's parameters need.
+    pub fn drawn_task(&self, draft: &Draft) -> Result<Result<Seen, Exclusion>> {
+        let seen = self.chain(draft)?;
+        if self.forced_states().is_some_and(|states| states != seen.task.states()) {
+            return Ok(Err(Exclusion::Size));
+        }
+        Ok(Ok(Seen { task: self.with_features(self.with_query(seen.task, draft)?, draft)?, ..seen }))
     }
 
     /// The case that `draft` describes in full.
     pub fn drawn(&self, draft: &Draft) -> Result<Candidate, Failure> {
-        let task = self.with_features(self.with_query(self.chain(draft)?, draft)?, draft)?;
         // The user's per-layer parameters are meant for their own depth, which small drafts miss.
-        let depth = match self.own_depth() {
+        let depth = match self.given_depth() {
             _ if self.keeps(Assumption::OneLayer) => 1,
             Some(layers) if draft.params_kind.get() == ParamsKind::Zero => draft.depth.min(layers),
             layers => layers.unwrap_or(draft.depth),
         };
-        self.case(task, depth, draft)
+        self.drawn_task(draft)?.map_or_else(|reason| Ok(Err(reason)), |seen| self.case(seen, depth, draft))
     }
 
-    /// The reward process that the claim sees of `task`.
-    pub fn viewed(&self, task: Task) -> Result<Task> {
-        if self.claim.scope.subject.is_about_pairs() { task.on_pairs() } else { Ok(task) }
+    /// What the claim sees of `task`.
+    pub fn seen(&self, task: Task) -> Result<Seen> {
+        let scope = self.claim.scope;
+        let policy =
+            task.policy().filter(|policy| scope.sizes.actions.is_some() && policy.ncols() > 1).cloned();
+        Ok(Seen { task: if scope.is_about_pairs() { task.on_pairs()? } else { task }, policy })
     }
 
     /// An enumerated task, with features and a query drawn for it where the claim allows any.
-    pub fn varied(&self, task: Task, draft: &Draft) -> Result<Task> {
+    pub fn varied(&self, seen: Seen, draft: &Draft) -> Result<Seen> {
         if self.keeps(Assumption::OrthogonalFeatures) {
-            Ok(task)
-        } else {
-            self.with_features(self.with_query(task, draft)?, draft)
+            return Ok(seen);
         }
+        Ok(Seen { task: self.with_features(self.with_query(seen.task, draft)?, draft)?, ..seen })
     }
 
-    /// The case of `task` at `depth`, with the context and θ drawn.
-    pub fn case(&self, task: Task, depth: usize, draft: &Draft) -> Result<Candidate, Failure> {
-        let params = match &self.own {
-            Some(own) => Some(own.clone().with_discount(&task.discount).fitted(task.dimension(), depth)?),
+    /// The case of a task at `depth`, with the context and θ drawn.
+    pub fn case(
+        &self,
+        Seen { task, policy }: Seen,
+        depth: usize,
+        draft: &Draft,
+    ) -> Result<Candidate, Failure> {
+        let params = match &self.given {
+            Some(given) => Some(given.clone().with_discount(&task.discount).fitted(task.dimension(), depth)?),
             None => self.params(&task, depth, draft)?,
         };
-        let Some(params) = params else { return Ok(Err(Exclusion::Parameters)) };
-        let (draws, symmetric) = (Draws::new(draft.luck.clone()), self.keeps(Assumption::SymmetricTasks));
+        let Some(params) = params else { return Ok(Err(Exclusion::Singular)) };
+        let (draws, symmetry) = (Draws::new(draft.numbers.clone()), self.symmetry());
         let context = self.context(&task, params.model(), draft);
-        let mut case = Case { task, context, params, depth, draws, symmetric };
-        if let Some(model) = self.claim.model.as_ref().filter(|_| self.own.is_none()) {
+        let mut case = Case { task, context, params, depth, draws, symmetry, policy };
+        if let Some(model) = self.claim.model.as_ref().filter(|_| self.given.is_none()) {
             case.params = model(&case).map_err(|failure| failure.on(&case))?;
             case.context = self.context(&case.task, case.params.model(), draft);
         }
@@ -74,14 +120,19 @@ impl Trial {
     }
 
     /// The chain, which for a claim about control is that of an MDP's state-action pairs.
-    fn chain(&self, draft: &Draft) -> Result<Task> {
-        let actions = if self.claim.scope.subject.is_about_pairs() { draft.actions } else { 1 };
-        let states = self.forced_states().unwrap_or(draft.states.div_ceil(actions));
+    fn chain(&self, draft: &Draft) -> Result<Seen> {
+        let scope = self.claim.scope;
+        let actions = if scope.is_about_pairs() { draft.actions } else { 1 };
+        let states = match (self.forced_states(), scope.sizes.actions) {
+            (None, Some(_)) => draft.states,
+            (pairs, _) => pairs.unwrap_or(draft.states).div_ceil(actions),
+        };
         let (discount, kind) = (pick(DISCOUNTS, draft.discount), draft.chain_kind.get());
         let episodic =
             kind == ChainKind::Episodic || (self.keeps(Assumption::ZeroTail) && !discount.is_zero());
         let transitions = |action: usize| {
-            let drawn = |from: usize, to: usize| cell(&draft.flow, STATES, from * actions + action, to);
+            let drawn =
+                |from: usize, to: usize| cell(&draft.flow, draft.ranges.width, from * actions + action, to);
             distributions(states, states, &|from, to| match kind {
                 _ if episodic && to <= from => 0,
                 _ if episodic => drawn(from, to).max(usize::from(to == from + 1)),
@@ -89,9 +140,10 @@ impl Trial {
                 _ => drawn(from, to),
             })
         };
-        let policy = distributions(states, actions, &|state, action| cell(&draft.policy, 2, state, action));
+        let weight = |state, action| cell(&draft.policy, draft.ranges.actions.most, state, action);
         let (transitions, no_rewards) =
             ((0..actions).map(transitions).collect(), DMatrix::zeros(states, actions));
+        let policy = distributions(states, actions, &weight);
         let unrewarded = Task::from_mdp(discount.clone(), transitions, no_rewards, &policy)?.on_pairs()?;
         // An episode must end, and without a discount so must every reward.
         let ended =
@@ -103,7 +155,8 @@ impl Trial {
                 pick(REWARDS, cell(&draft.rewards, 1, state, 0))
             }
         };
-        Task::new(discount, unrewarded.transitions, (0..states * actions).map(reward).collect())
+        let task = Task::new(discount, unrewarded.transitions, (0..states * actions).map(reward).collect())?;
+        Ok(Seen { task, policy: Some(policy).filter(|_| scope.sizes.actions.is_some() && actions > 1) })
     }
 
     fn with_query(&self, task: Task, draft: &Draft) -> Result<Task> {
@@ -121,10 +174,12 @@ impl Trial {
 
     fn with_features(&self, task: Task, draft: &Draft) -> Result<Task> {
         let (states, fixed) = (task.states(), self.forced_dimension());
-        let entry = |row: usize, column: usize| pick(ENTRIES, cell(&draft.features, STATES, row, column));
-        // The d!·2^d signed permutations are affordable only for few features.
+        let entry =
+            |row: usize, column: usize| pick(ENTRIES, cell(&draft.features, draft.ranges.width, row, column));
+        // With few features, the images of a task under a symmetry are few enough to list.
         let square_fits = fixed.is_none_or(|dimension| dimension == states)
-            && !(self.keeps(Assumption::SymmetricTasks) && states > 2);
+            && self.claim.scope.sizes.features.is_none_or(|span| span.contains(states))
+            && !(self.symmetry().is_some() && states > 2);
         let kind = match draft.feature_kind.get() {
             FeatureKind::General if self.keeps(Assumption::OrthogonalFeatures) => FeatureKind::Orthogonal,
             kind if square_fits || self.keeps(Assumption::OrthogonalFeatures) => kind,
@@ -141,27 +196,29 @@ impl Trial {
     }
 
     fn context(&self, task: &Task, model: &Model, draft: &Draft) -> Context {
-        // Sampled trajectories multiply the cost of a case, so they are short where it is large.
         let (scope, states) = (self.claim.scope, task.states());
-        let is_large =
-            scope.is_costly || scope.subject.is_about_pairs() || self.keeps(Assumption::SymmetricTasks);
-        let longest = if is_large || states > STATES { 1 } else { 6 - states };
+        // Sampled trajectories multiply the cost of a case, so they are short where it is large.
+        let is_large = scope.is_costly || scope.is_about_pairs() || self.symmetry().is_some();
+        let longest = if is_large { 1 } else { 6_usize.saturating_sub(states).max(1) };
+        let length = if scope.sizes.length.is_some() { draft.length } else { draft.length.min(longest) };
+        let has_few_paths = states.saturating_pow(length as u32 + 1) <= SAMPLED_PATHS;
         let needs_path = self.keeps(Assumption::PathContext) || model.check_context(&Context::Model).is_err();
         let path = || Context::Path(walk(task, &draft.path[..=draft.length]));
         match draft.context_kind.get() {
             _ if self.keeps(Assumption::ModelContext) => Context::Model,
             _ if self.keeps(Assumption::InfiniteTrajectory) => Context::InfiniteTrajectory,
+            _ if self.keeps(Assumption::SampledTrajectory) => Context::Trajectory(length),
             _ if needs_path => path(),
             ContextKind::Model => Context::Model,
             ContextKind::InfiniteTrajectory if states <= SAMPLED_STATES => Context::InfiniteTrajectory,
-            ContextKind::Trajectory if states <= SAMPLED_STATES => {
-                Context::Trajectory(draft.length.min(longest))
+            ContextKind::Trajectory if states <= SAMPLED_STATES && has_few_paths => {
+                Context::Trajectory(length)
             }
             _ => path(),
         }
     }
 
-    /// Parameters from the claim's subject; `None` if the task has none.
+    /// Parameters from the claim's subject; `None` if they need the inverse of a singular matrix.
     fn params(&self, task: &Task, depth: usize, draft: &Draft) -> Result<Option<Params>> {
         let (subject, dimension, kind) =
             (self.claim.scope.subject, task.dimension(), draft.params_kind.get());

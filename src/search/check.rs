@@ -4,23 +4,24 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Report;
+use super::build::Seen;
 use super::corpus::families;
-use super::draft::Draft;
+use super::draft::{Draft, Ranges, stream};
 use super::sweep::Cases;
 use super::trial::Trial;
-use crate::claim::{Assumption, Claim, Depths, Draws, Failure, Proposition, sharp_depth};
+use crate::claim::{Assumption, Depths, Draws, Failure, Proposition, Span, sharp_depth};
 use crate::control::Control;
 use crate::error::Result;
 use crate::limits;
+use crate::meter::Stage;
 use crate::model::{Params, Theta};
-use crate::task::{Task, Tasks};
+use crate::task::Tasks;
 
 /// A short list of tasks is gone through repeatedly, with other contexts and parameters each time,
 /// until about this many have been tried. Large tasks are gone through less often.
 const LEAST_DRAWS: usize = 32;
-/// The most features of a task that is checked. A case holds several copies of θ, with (2d + 1)² exact
-/// numbers in each matrix.
-const CHECKED_FEATURES: usize = 512;
+/// The enumerated tasks are small. A claim that states its own sizes also gets this many drawn tasks of those.
+const TASKS_OF_STATED_SIZES: usize = 200;
 
 /// Goes through tasks in order and decides a claim on each, as `ictd check` does.
 #[derive(Clone)]
@@ -33,11 +34,6 @@ pub struct Check<'a> {
 
 impl<'a> Check<'a> {
     /// Checks `claim` on the default tasks, with the claim's own construction.
-    pub fn new(claim: &'a Claim) -> Self {
-        Self::of(claim.into())
-    }
-
-    /// [`new`](Self::new) for an owned claim.
     pub fn of(claim: Proposition) -> Self {
         Self { trial: Trial::new(claim), tasks: None, depths: Vec::new(), thorough: false }
     }
@@ -63,20 +59,20 @@ impl<'a> Check<'a> {
         Self { thorough, ..self }
     }
 
-    pub(crate) fn theta(self, own: Option<Theta>) -> Self {
-        Self { trial: Trial { own, ..self.trial }, ..self }
+    pub(crate) fn theta(self, given: Option<Theta>) -> Self {
+        Self { trial: Trial { given, ..self.trial }, ..self }
     }
 
     /// The name and size of each list of tasks that [`run`](Self::run) goes through.
     pub(crate) fn plan(&self) -> Result<Vec<(String, usize)>> {
         self.trial.check()?;
-        match self.tasks {
-            Some(tasks) => Ok(vec![("the given tasks".into(), tasks.count())]),
-            None => Ok(families(&self.trial, self.thorough)?
-                .into_iter()
-                .map(|(name, family)| (name, family.size()))
-                .collect()),
+        if let Some(tasks) = self.tasks {
+            return Ok(vec![("the given tasks".into(), tasks.count())]);
         }
+        let enumerated =
+            families(&self.trial, self.thorough)?.into_iter().map(|(name, family)| (name, family.size()));
+        let drawn = ("drawn tasks of the claim's sizes".into(), self.drawn_tasks());
+        Ok(enumerated.chain(Some(drawn).filter(|(_, count)| *count > 0)).collect())
     }
 
     /// Decides every case, or stops at the first witness.
@@ -87,68 +83,83 @@ impl<'a> Check<'a> {
     pub(crate) fn run_with(&self, control: &Control) -> Result<Report, Failure> {
         let trial = Trial { control: control.clone(), ..self.trial.clone() };
         trial.check()?;
-        let sweep = |trial: &Trial| match self.tasks {
-            Some(tasks) => self.sweep_given(trial, tasks),
-            None => self.sweep_families(trial),
+        let sweep = |trial: &Trial| {
+            let report = match self.tasks {
+                Some(tasks) => self.sweep_given(trial, tasks),
+                None => self.sweep_families(trial),
+            }?;
+            if self.depths.is_empty() { trial.follow(report) } else { Ok(report) }
         };
-        trial.prefer_telling(sweep(&trial)?, &sweep)
+        trial.prefer_general_witness(sweep(&trial)?, &sweep)
+    }
+
+    fn drawn_tasks(&self) -> usize {
+        if self.trial.claim.scope.sizes.are_stated() { TASKS_OF_STATED_SIZES } else { 0 }
     }
 
     fn sweep_given(&self, trial: &Trial, tasks: &dyn Tasks) -> Result<Report, Failure> {
-        let count = tasks.count();
-        trial.sweep(0..count, &trial.counter(trial.claim.id.clone(), count), &|index| {
-            let task = trial.viewed(tasks.task(index)?)?;
+        let (count, claim) = (tasks.count(), &trial.claim);
+        trial.sweep(0..count, &Stage::new(&trial.control, &claim.id, count), &|index| {
+            let seen = trial.seen(tasks.task(index)?)?;
+            let (states, dimension) = (seen.task.states(), seen.task.dimension());
             let remedy = "give the tasks fewer (`d=8` in a family, ⟦features⟧ for a file), or evaluate them with `neu`";
-            limits::at_most(task.dimension(), CHECKED_FEATURES, "features in a check", remedy)?;
-            task.check_query()?;
-            let size = (task.states().max(task.dimension()) / 8).max(1);
-            let cost = count.saturating_mul(if trial.claim.scope.is_costly { size.pow(4) } else { size });
+            limits::at_most(dimension, limits::CHECKED_FEATURES, "features in a check", remedy)?;
+            seen.task.check_query()?;
+            let size = (states.max(dimension) / 8).max(1);
+            let cost = count.saturating_mul(if claim.scope.is_costly { size.pow(4) } else { size });
             let draws = if trial.keeps(Assumption::UnitStep) { 1 } else { LEAST_DRAWS.div_ceil(cost) };
-            let draft = move |draw: usize| Draft::sample(trial.claim.scope.depths, draw as u64, index);
-            let states = if trial.claim.scope.is_costly { 0 } else { task.states() };
-            Ok(at_every_query_state(draws, states, move |draw, state| {
-                let mut draft = draft(draw);
-                state.into_iter().for_each(|state| draft.luck.pin_query_state(state));
-                self.cases(trial, task.clone(), draft)
+            let asked_states = if claim.scope.is_costly { 0 } else { states };
+            Ok(at_every_query_state(draws, asked_states, move |draw, state| {
+                if count == 1 {
+                    trial.control.report(&claim.id, draw, draws);
+                }
+                let mut draft = Draft::sample(Ranges::of(claim), &mut stream(draw as u64, index));
+                state.into_iter().for_each(|state| draft.numbers.pin_query_state(state));
+                self.cases(trial, seen.clone(), draft)
             }))
         })
     }
 
     fn sweep_families(&self, trial: &Trial) -> Result<Report, Failure> {
         let families = families(trial, self.thorough)?;
-        let advance =
-            trial.counter(trial.claim.id.clone(), families.iter().map(|(_, family)| family.size()).sum());
-        let mut report = Report::default();
+        let count = families.iter().map(|(_, family)| family.size()).sum::<usize>() + self.drawn_tasks();
+        let (stage, mut report) = (Stage::new(&trial.control, &trial.claim.id, count), Report::default());
         for ((_, family), number) in families.iter().zip(0..) {
-            report = report.then(trial.sweep(0..family.size(), &advance, &|index| {
-                let draft = Draft::sample(trial.claim.scope.depths, number, index);
-                Ok(self.cases(trial, trial.varied(trial.viewed(family.task(index)?)?, &draft)?, draft))
+            report = report.then(trial.sweep(0..family.size(), &stage, &|index| {
+                let draft = Draft::sample(Ranges::of(&trial.claim), &mut stream(number, index));
+                Ok(self.cases(trial, trial.varied(trial.seen(family.task(index)?)?, &draft)?, draft))
             })?);
             if report.witness.is_some() {
-                break;
+                return Ok(report);
             }
         }
-        Ok(report)
+        Ok(report.then(trial.sweep(0..self.drawn_tasks(), &stage, &|index| {
+            let draft = trial.draft(0, index);
+            Ok(match trial.drawn_task(&draft)? {
+                Ok(seen) => self.cases(trial, seen, draft),
+                Err(reason) => Box::new(std::iter::once(Ok(Err(reason)))),
+            })
+        })?))
     }
 
-    /// The cases of `task`, one for each depth.
-    fn cases<'t>(&self, trial: &'t Trial, task: Task, draft: Draft) -> Cases<'t> {
+    /// The cases of a task, one for each depth.
+    fn cases<'t>(&self, trial: &'t Trial, seen: Seen, draft: Draft) -> Cases<'t> {
         let mut depths = match trial.claim.scope.depths {
             _ if trial.keeps(Assumption::OneLayer) => vec![1],
-            Depths::Within(least, most) if least == most => vec![least],
+            Depths::Stated(Span { least, most }) if least == most => vec![least],
             _ if !self.depths.is_empty() => self.depths.clone(),
-            Depths::Shallow | Depths::Within(..) => vec![draft.depth],
+            Depths::Shallow | Depths::Stated(_) => vec![draft.depth],
             // An episode is over after at most m − 1 steps.
-            Depths::Moderate => vec![1, 2, (task.states() - 1).max(3), 12],
-            Depths::Sharp => vec![1, 4, sharp_depth(&task).unwrap_or(64)],
+            Depths::Moderate => vec![1, 2, (seen.task.states() - 1).max(3), 12],
+            Depths::Sharp => vec![1, 4, sharp_depth(&seen.task).unwrap_or(64)],
         };
-        if let Some(layers) = trial.own_depth().filter(|_| self.depths.is_empty()) {
+        if let Some(layers) = trial.given_depth().filter(|_| self.depths.is_empty()) {
             depths.retain(|depth| *depth < layers);
             depths.push(layers);
         }
         depths.sort_unstable();
         depths.dedup();
-        Box::new(depths.into_iter().map(move |depth| trial.case(task.clone(), depth, &draft)))
+        Box::new(depths.into_iter().map(move |depth| trial.case(seen.clone(), depth, &draft)))
     }
 }
 
@@ -159,8 +170,8 @@ fn at_every_query_state<'t>(
     states: usize,
     cases: impl Fn(usize, Option<usize>) -> Cases<'t> + 't,
 ) -> Cases<'t> {
-    let seen: Rc<RefCell<Vec<Draws>>> = Rc::default();
-    let earlier = seen.clone();
+    let decided: Rc<RefCell<Vec<Draws>>> = Rc::default();
+    let earlier = decided.clone();
     let is_missed = move |state: usize| {
         let drawn: Vec<usize> = earlier.borrow().iter().filter_map(Draws::query_state).collect();
         !drawn.is_empty() && !drawn.contains(&state)
@@ -171,7 +182,7 @@ fn at_every_query_state<'t>(
         (0..draws).map(|draw| (draw, None)).chain(missed).flat_map(move |(draw, state)| cases(draw, state));
     Box::new(all.inspect(move |candidate| {
         if let Ok(Ok(case)) = candidate {
-            seen.borrow_mut().push(case.draws.clone());
+            decided.borrow_mut().push(case.draws.clone());
         }
     }))
 }

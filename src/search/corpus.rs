@@ -39,7 +39,7 @@ const THOROUGH_CONTROL: [&str; 1] = ["mdp-grid:states=2,q=2,actions=2,gamma=1/3"
 pub(super) fn families(trial: &Trial, thorough: bool) -> Result<Vec<(String, Family)>> {
     let scope = trial.claim.scope;
     let is_standard = trial.keeps(Assumption::UnitStep) && scope.depths != Depths::Shallow;
-    let is_control = scope.subject.is_about_pairs();
+    let is_control = scope.is_about_pairs();
     let lists: [(bool, &[&str]); 6] = [
         (!is_control, &EVERY_CLAIM),
         (is_standard, &STANDARD),
@@ -57,6 +57,10 @@ pub(super) fn families(trial: &Trial, thorough: bool) -> Result<Vec<(String, Fam
     });
     let parsed = names.chain(of_that_size).map(|name: String| name.parse().map(|family| (name, family)));
     let mut families: Vec<(String, Family)> = parsed.collect::<Result<_>>()?;
-    families.retain(|(_, family)| forced.is_none_or(|states| family.states() == states));
+    families.retain(|(_, family)| {
+        let states = family.states();
+        forced.is_none_or(|forced| states == forced)
+            && scope.sizes.states.is_none_or(|span| span.contains(states))
+    });
     Ok(families)
 }

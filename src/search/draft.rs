@@ -7,16 +7,16 @@
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::claim::{Depths, Luck, below};
+use crate::claim::{Assumption, Depths, DrawSeed, Proposition, Sizes, Span, below};
 use crate::number::Rational;
 use crate::task::seeded;
 
-/// The most states that a drawn task has, unless the user's parameters need more.
-pub const STATES: usize = 4;
-/// The most general features that a drawn task has, likewise.
-pub const FEATURES: usize = 3;
-/// The most transitions of a drawn trajectory.
-const LENGTH: usize = 4;
+/// The sizes that are drawn unless the claim, or the size of the user's parameters, calls for others.
+const STATES: Span = Span::new(1, 4);
+const STATES_OF_AN_MDP: Span = Span::new(1, 3);
+const GENERAL_FEATURES: Span = Span::new(1, 3);
+const ACTIONS: Span = Span::new(1, 2);
+const TRANSITIONS: Span = Span::new(1, 4);
 /// Keeps drafts apart from the tasks that a family draws under the same seed.
 const DRAFT_SEEDS: u64 = 0x6472_6166_7473;
 
@@ -105,9 +105,44 @@ pub enum ParamsKind {
     PerLayer,
 }
 
+/// The sizes between which the cases of one claim are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ranges {
+    pub depths: Depths,
+    pub states: Span,
+    pub features: Span,
+    pub actions: Span,
+    pub length: Span,
+    /// The rows and columns of the matrices of choices, which the largest task needs.
+    pub width: usize,
+}
+
+impl Ranges {
+    pub fn of(claim: &Proposition) -> Self {
+        let Sizes { states, features, actions, length } = claim.scope.sizes;
+        // Orthogonal features are as many as the states.
+        let as_features = features.filter(|_| claim.assumptions.contains(&Assumption::OrthogonalFeatures));
+        let states = match actions {
+            Some(_) => states.unwrap_or(STATES_OF_AN_MDP),
+            None => states.or(as_features).unwrap_or(STATES),
+        };
+        let (pairs, features) =
+            (states.most * actions.map_or(1, |span| span.most), features.unwrap_or(GENERAL_FEATURES));
+        Self {
+            depths: claim.scope.depths,
+            states,
+            features,
+            actions: actions.unwrap_or(ACTIONS),
+            length: length.unwrap_or(TRANSITIONS),
+            width: pairs.max(features.most).max(STATES.most),
+        }
+    }
+}
+
 /// The choices behind one case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Draft {
+    pub ranges: Ranges,
     pub states: usize,
     pub depth: usize,
     /// The number of features, if they are general.
@@ -132,10 +167,15 @@ pub struct Draft {
     pub step: usize,
     pub lambda: usize,
     /// The numbers that the claim asks for itself.
-    pub luck: Luck,
+    pub numbers: DrawSeed,
 }
 
-fn between(least: usize, most: usize, rng: &mut ChaCha8Rng) -> usize {
+/// The stream from which draft number `index` under `seed` is drawn.
+pub fn stream(seed: u64, index: usize) -> ChaCha8Rng {
+    seeded(seed ^ DRAFT_SEEDS, index)
+}
+
+fn within(Span { least, most }: Span, rng: &mut ChaCha8Rng) -> usize {
     least + below(most - least + 1, rng)
 }
 
@@ -145,16 +185,15 @@ fn sparse(count: usize, length: usize, rng: &mut ChaCha8Rng) -> Vec<usize> {
 }
 
 impl Draft {
-    /// Draft number `index` under `seed`, with a depth that suits a claim.
-    pub fn sample(depths: Depths, seed: u64, index: usize) -> Self {
+    pub fn sample(ranges: Ranges, rng: &mut ChaCha8Rng) -> Self {
         use ChainKind::{Cycle, Episodic, Free};
         use ContextKind::{InfiniteTrajectory, Model, Path, Trajectory};
         use FeatureKind::{General, OneHot, Orthogonal};
         use ParamsKind::{Looped, PerLayer, Unit, Zero};
 
-        let rng = &mut seeded(seed ^ DRAFT_SEEDS, index);
+        let Ranges { depths, states, features, actions, length, width } = ranges;
         let (least, most) = match (depths, below(10, rng)) {
-            (Depths::Within(least, most), _) => (least, most),
+            (Depths::Stated(Span { least, most }), _) => (least, most),
             (Depths::Shallow, _) => (1, 3),
             (Depths::Moderate, ..8) => (1, 5),
             (Depths::Moderate, _) => (6, 16),
@@ -163,34 +202,41 @@ impl Draft {
             (Depths::Sharp, _) => (33, 96),
         };
         Self {
-            states: between(1, STATES, rng),
-            depth: between(least, most, rng),
-            dimension: between(1, FEATURES, rng),
+            ranges,
+            states: within(states, rng),
+            depth: within(Span::new(least, most), rng),
+            dimension: within(features, rng),
             discount: below(DISCOUNTS.len(), rng),
             chain_kind: OneOf::draw(&[Free, Free, Free, Free, Free, Free, Episodic, Episodic, Cycle], rng),
-            flow: sparse(4, STATES * STATES, rng),
-            rewards: sparse(REWARDS.len(), STATES, rng),
-            actions: between(1, 3, rng).min(2),
-            policy: sparse(3, STATES * 2, rng),
+            flow: sparse(4, width * width, rng),
+            rewards: sparse(REWARDS.len(), width, rng),
+            // The most actions are twice as likely as any other number.
+            actions: within(Span { most: actions.most + 1, ..actions }, rng).min(actions.most),
+            policy: sparse(3, width * actions.most, rng),
             feature_kind: OneOf::draw(&[OneHot, Orthogonal, General, General], rng),
-            features: sparse(ENTRIES.len(), STATES * STATES, rng),
+            features: sparse(ENTRIES.len(), width * width, rng),
             query_kind: OneOf::draw(&[QueryKind::Uniform, QueryKind::Stationary, QueryKind::Weighted], rng),
-            query: sparse(3, STATES, rng),
+            query: sparse(3, width, rng),
             context_kind: OneOf::draw(&[Model, InfiniteTrajectory, Trajectory, Path], rng),
-            length: between(1, LENGTH, rng),
-            path: (0..=LENGTH).map(|_| below(STATES * 3, rng)).collect(),
+            length: within(length, rng),
+            path: (0..=length.most).map(|_| below(width * 3, rng)).collect(),
             params_kind: OneOf::draw(&[Zero, Unit, Looped, PerLayer], rng),
             entries: sparse(ENTRIES.len(), 101, rng),
             step: below(STEPS.len(), rng),
             lambda: below(LAMBDAS.len(), rng),
-            luck: Luck { key: rng.next_u64(), ..Luck::default() },
+            numbers: DrawSeed { key: rng.next_u64(), ..DrawSeed::default() },
         }
     }
 
-    /// Every choice but the luck with its least value, those that matter most to a reader first.
+    /// Every choice with its least value, but for the depth and the claim's own numbers. Those that matter most
+    /// to a reader come first.
     pub fn choices(&mut self) -> impl Iterator<Item = (&mut usize, usize)> {
-        let sizes =
-            [&mut self.states, &mut self.depth, &mut self.dimension, &mut self.length, &mut self.actions];
+        let sizes = [
+            (&mut self.states, self.ranges.states.least),
+            (&mut self.dimension, self.ranges.features.least),
+            (&mut self.length, self.ranges.length.least),
+            (&mut self.actions, self.ranges.actions.least),
+        ];
         let kinds = [
             &mut self.feature_kind.rank,
             &mut self.context_kind.rank,
@@ -209,6 +255,6 @@ impl Draft {
             &mut self.entries,
         ];
         let rest = kinds.into_iter().chain(numbers).chain(lists.into_iter().flatten());
-        sizes.into_iter().map(|size| (size, 1)).chain(rest.map(|choice| (choice, 0)))
+        sizes.into_iter().chain(rest.map(|choice| (choice, 0)))
     }
 }

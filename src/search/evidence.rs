@@ -6,13 +6,15 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use super::witness::{Origin, Witness};
-use crate::claim::{Comparison, InTheLimit, Proposition, names};
+use crate::claim::{Comparison, InTheLimit, Proposition, neu_name};
 use crate::control::Control;
 use crate::error::{ErrorKind, Result};
 use crate::update::{Loss, Neu};
 
 const DEPTHS: [usize; 6] = [1, 2, 4, 8, 16, 32];
 const DIGITS: usize = 3;
+/// A task that stands for more images than this under a symmetry gets no curve.
+const MOST_IMAGES: usize = 48;
 
 /// A witness that has just been decided. It displays as a few lines.
 #[derive(Clone, Debug)]
@@ -23,7 +25,7 @@ pub struct Evidence {
     /// The claim that it refutes, in words.
     pub statement: String,
     /// J on its task at a few depths. It is empty for per-layer parameters, which have no other depth,
-    /// and for a model with no NEU.
+    /// for a model with no NEU, and for a task that is mixed with many permutations of its features.
     pub curve: Vec<DepthPoint>,
     /// For a refuted bound, what J does as the depth grows, if that is decided for such a θ.
     pub in_the_limit: Option<InTheLimit>,
@@ -48,8 +50,10 @@ impl Evidence {
         claim: &Proposition,
         control: &Control,
     ) -> Result<Self> {
-        let mut losses = claim.scope.bounded.to_vec();
-        losses.sort_by_key(|loss| Some(*loss) != comparison.loss);
+        let mut losses = claim.scope.bounded_losses.to_vec();
+        // The loss under which the bound fails comes first.
+        losses.retain(|loss| Some(*loss) != comparison.loss);
+        losses.splice(0..0, comparison.loss.filter(|_| !claim.scope.bounded_losses.is_empty()));
         Ok(Self {
             in_the_limit: InTheLimit::of(&witness.case, &losses, &control.silent())?,
             statement: claim.wording(witness.has_own_params()),
@@ -68,7 +72,8 @@ impl Evidence {
         let case = &self.witness.case;
         let has_neu =
             self.witness.origin != Origin::Placeholder && case.params.model().check_outputs_value().is_ok();
-        if !has_neu || !case.params.looped {
+        let images = case.symmetry.map_or(1, |symmetry| symmetry.order(case.task.dimension()));
+        if !has_neu || !case.params.looped || images > MOST_IMAGES {
             return Ok(self);
         }
         let tasks = case.tasks()?;
@@ -100,7 +105,7 @@ impl Evidence {
         };
         let rows = [
             row("depth", |point| point.depth.to_string()),
-            row(names(self.loss()).0, |point| point.neu.clone()),
+            row(&neu_name(self.loss()), |point| point.neu.clone()),
         ];
         (!self.curve.is_empty()).then_some(rows)
     }
@@ -124,12 +129,8 @@ impl fmt::Display for Evidence {
         if let Some(rows) = self.curve_rows() {
             let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
             for row in &rows {
-                let cells: String = row
-                    .iter()
-                    .enumerate()
-                    .map(|(column, cell)| format!("{cell:0$}  ", width(column)))
-                    .collect();
-                write!(formatter, "\n{}", cells.trim_end())?;
+                let cell = |(column, cell): (usize, &String)| format!("{cell:0$}  ", width(column));
+                write!(formatter, "\n{}", row.iter().enumerate().map(cell).collect::<String>().trim_end())?;
             }
         }
         self.in_the_limit.as_ref().map_or(Ok(()), |limit| write!(formatter, "\n{limit}"))

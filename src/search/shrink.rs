@@ -1,15 +1,22 @@
 //! Makes a witness small enough to check by hand: fewest states, least depth, simplest numbers.
 
 use super::Report;
-use super::draft::{Draft, FEATURES};
+use super::draft::{Draft, Ranges};
 use super::trial::Trial;
 use crate::claim::{Assumption, Case, Failure};
 use crate::error::Result;
+use crate::meter::Stage;
 
 /// Fresh drafts that are tried at each smaller size.
 const FRESH_DRAFTS: usize = 300;
 /// Fresh drafts are tried at this many depths; lowering one choice at a time does the rest.
 const FRESH_DEPTHS: usize = 3;
+/// This many of the least depths are tried one by one. Greater ones are bisected.
+const LISTED_DEPTHS: usize = 32;
+/// No fresh drafts are tried at the depth of a witness that is deeper than this, as each would take long.
+const DEEP_WITNESS: usize = 128;
+/// Fresh drafts are tried at this many numbers of states, and of features.
+const FRESH_SIZES: usize = 3;
 /// A number that the claim draws itself is lowered to one of this many simplest, or not at all.
 const SIMPLER_NUMBERS: usize = 16;
 
@@ -26,15 +33,22 @@ struct Shrinker {
 /// Shrinks the witness of `report`, if it has one. `drafts` gives the drafts that were swept.
 pub(super) fn shrink(trial: &Trial, report: Report, drafts: &Drafts<'_>) -> Result<Report, Failure> {
     let Some((index, witness)) = report.found_at.zip(report.witness.as_ref()) else { return Ok(report) };
-    let (draft, case) = (drafts(index), witness.case.clone());
-    let trial = Trial { skips_degenerate: !case.is_degenerate(), ..trial.clone() };
+    let (mut draft, case) = (drafts(index), witness.case.clone());
+    // The witness may have been followed to a greater depth than it was drawn at.
+    draft.depth = draft.depth.max(case.depth);
+    let trial = Trial { skips_degenerate: !case.task.is_degenerate(), ..trial.clone() };
     let mut shrinker = Shrinker { trial, draft, case, report };
     shrinker.search_smaller_sizes(drafts)?;
     for round in 0.. {
-        shrinker.trial.control.report("shrinking the witness", round, round + 1);
+        shrinker.trial.control.step("shrinking the witness", round, round + 1)?;
         let before = shrinker.draft.clone();
+        // At the least depth at which a deep witness fails, nearly any other change would save the claim.
+        if before.depth <= LISTED_DEPTHS {
+            shrinker.lower_depth()?;
+        }
         shrinker.lower_choices()?;
         shrinker.lower_numbers()?;
+        shrinker.lower_depth()?;
         if shrinker.draft == before {
             break;
         }
@@ -45,8 +59,12 @@ pub(super) fn shrink(trial: &Trial, report: Report, drafts: &Drafts<'_>) -> Resu
 impl Shrinker {
     /// Takes the first of `count` candidates that gives a witness, if one does.
     fn improve(&mut self, count: usize, candidate: &Drafts<'_>) -> Result<bool, Failure> {
+        let unreported = self.trial.control.silent();
         // A candidate on which the claim raises an error is merely no witness.
-        let found = self.trial.sweep_drafts(0..count, &|| (), candidate).unwrap_or_default();
+        let found = self
+            .trial
+            .sweep_drafts(0..count, &Stage::new(&unreported, "", count), candidate)
+            .unwrap_or_default();
         self.trial.control.check()?;
         let Some((index, witness)) = found.found_at.zip(found.witness.as_ref()) else { return Ok(false) };
         (self.draft, self.case) = (candidate(index), witness.case.clone());
@@ -56,23 +74,26 @@ impl Shrinker {
 
     /// A smaller witness need not look like this one, so smaller sizes are searched afresh.
     fn search_smaller_sizes(&mut self, fresh: &Drafts<'_>) -> Result<(), Failure> {
-        let most_states = if self.trial.forced_states().is_some() { 1 } else { self.draft.states };
-        for states in 1..most_states {
+        let Ranges { depths, states, features, .. } = self.draft.ranges;
+        let too_many = if self.trial.forced_states().is_some() { 1 } else { self.draft.states };
+        for states in (states.least..too_many).take(FRESH_SIZES) {
             if self.improve(FRESH_DRAFTS, &|index| Draft { states, ..fresh(index) })? {
                 break;
             }
         }
-        let (states, depths) = (self.draft.states, self.trial.claim.scope.depths);
-        for depth in (depths.least()..self.case.depth).take(FRESH_DEPTHS) {
+        let states = self.draft.states;
+        for depth in (depths.span().least..self.case.depth).take(FRESH_DEPTHS) {
             if self.improve(FRESH_DRAFTS, &|index| Draft { states, depth, ..fresh(index) })? {
                 break;
             }
         }
-        if self.trial.forced_dimension().is_some() || self.trial.keeps(Assumption::OrthogonalFeatures) {
+        let is_forced =
+            self.trial.forced_dimension().is_some() || self.trial.keeps(Assumption::OrthogonalFeatures);
+        if is_forced || self.draft.depth > DEEP_WITNESS {
             return Ok(());
         }
         let (depth, feature_kind) = (self.draft.depth, self.draft.feature_kind.most_general());
-        for dimension in 1..self.case.task.dimension().min(FEATURES + 1) {
+        for dimension in (features.least..self.case.task.dimension()).take(FRESH_SIZES) {
             let narrower = |index: usize| Draft {
                 states,
                 depth,
@@ -82,6 +103,23 @@ impl Shrinker {
             };
             if self.improve(FRESH_DRAFTS, &narrower)? {
                 break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lowers the depth to the least that gives a witness, or else to one just past a depth that gives none.
+    fn lower_depth(&mut self) -> Result<(), Failure> {
+        let (start, least) = (self.draft.clone(), self.draft.ranges.depths.span().least);
+        let listed = start.depth.saturating_sub(least).min(LISTED_DEPTHS);
+        if self.improve(listed, &|offset| Draft { depth: least + offset, ..start.clone() })? {
+            return Ok(());
+        }
+        let mut untried = least + listed;
+        while untried < self.draft.depth {
+            let depth = untried.midpoint(self.draft.depth);
+            if !self.improve(1, &|_| Draft { depth, ..start.clone() })? {
+                untried = depth + 1;
             }
         }
         Ok(())
@@ -97,8 +135,11 @@ impl Shrinker {
                 lowered.choices().skip(position).take(1).for_each(|(choice, _)| *choice = least + offset);
                 lowered
             };
+            if now <= least {
+                continue;
+            }
             // A choice that the case does not use is free to lower, and may be used later.
-            if now > least && self.trial.drawn(&lowered(0)).ok() == Some(self.trial.drawn(&start)?) {
+            if self.trial.drawn(&lowered(0)).ok() == Some(self.trial.drawn(&start)?) {
                 self.draft = lowered(0);
             } else {
                 self.improve(now - least, &lowered)?;
@@ -113,7 +154,7 @@ impl Shrinker {
             let start = self.draft.clone();
             let lowered = |rank: usize| {
                 let mut lowered = start.clone();
-                lowered.luck.pinned.insert(entry.clone(), rank);
+                lowered.numbers.pinned.insert(entry.clone(), rank);
                 lowered
             };
             self.improve(self.case.draws.rank(&entry).min(SIMPLER_NUMBERS), &lowered)?;

@@ -1,19 +1,20 @@
-//! A witness as JSON. Version 2 adds the claim's own numbers, other models, and witnesses without a θ.
+//! A witness as JSON.
 
 use std::path::Path;
 
 use nalgebra::DMatrix;
-use num_traits::Zero;
+use num_traits::{One, Zero};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::witness::{Origin, Witness};
-use crate::claim::{Assumption, Case, Drawn, Draws, SCALE};
+use crate::claim::{Case, Drawn, Draws, SCALE, Symmetry};
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::Params;
-use crate::number::Rational;
+use crate::number::{Rational, sum};
+use crate::task::Task;
 
 const KIND: &str = "witness";
 
@@ -40,8 +41,11 @@ struct Stored<'a> {
     scale: Option<String>,
     #[serde(default)]
     drawn: Map<String, Value>,
+    /// How versions 1 and 2 say that the symmetry is `signs`.
     #[serde(default)]
     symmetric: bool,
+    symmetry: Option<Symmetry>,
+    policy: Option<Value>,
     #[serde(borrow)]
     task: &'a RawValue,
     #[serde(borrow)]
@@ -49,9 +53,9 @@ struct Stored<'a> {
 }
 
 impl Witness {
-    /// Writes the witness as JSON, atomically.
+    /// Writes the witness to a `.json` file.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
-        files::write_atomic(path.as_ref(), self.to_json().as_bytes())
+        files::Writer::default().named(path, &["json"])?.write(self.to_json())
     }
 
     /// Reads a witness that [`write`](Self::write) or `ictd search --out` stored.
@@ -72,24 +76,19 @@ impl Witness {
             "finding": self.finding, "depth": case.depth, "context": case.context.to_string(),
         });
         for (name, matrix) in &drawn {
-            let rows = || matrix.row_iter().map(|row| json!(row.iter().collect::<Vec<_>>())).collect();
-            body["drawn"][name] = if matrix.len() == 1 { json!(matrix[0]) } else { rows() };
+            body["drawn"][name] = if matrix.len() == 1 { json!(matrix[0]) } else { rows(matrix) };
         }
-        if case.symmetric {
-            body["symmetric"] = json!(true);
+        if let Some(symmetry) = case.symmetry {
+            body["symmetry"] = json!(symmetry);
+        }
+        if let Some(policy) = &case.policy {
+            body["policy"] = rows(policy);
         }
         body["task"] = files::task_to_json(&case.task);
         if self.origin != Origin::Placeholder {
             body["params"] = files::params_to_json(&case.params);
         }
-        let model = case.params.model();
-        let is_first_model =
-            model.is_linear() && (model.is_standard() || model.lambda().is_some() || model.is_tied());
-        let is_first = is_first_model
-            && drawn.is_empty()
-            && self.origin != Origin::Placeholder
-            && !self.without.contains(&Assumption::PathContext);
-        files::stamp_as(KIND, if is_first { 1 } else { 2 }, body)
+        files::stamp(KIND, body)
     }
 
     /// The witness that `text` holds.
@@ -125,15 +124,48 @@ impl Witness {
             }
             None => return Err(malformed(serde::de::Error::missing_field("params"))),
         };
+        let symmetry = stored.symmetry.or(stored.symmetric.then_some(Symmetry::Signs));
+        let policy = stored
+            .policy
+            .map(|rows| policy_of(&task, &rows).map_err(|error| error.at("policy")))
+            .transpose()?;
         let (context, depth, draws) = (stored.context.parse()?, stored.depth, Draws::stored(drawn));
         Ok(Self {
             claim: stored.claim,
             without: stored.without.iter().map(|name| name.parse()).collect::<Result<_>>()?,
             origin,
-            case: Case { task, params, context, depth, draws, symmetric: stored.symmetric },
+            case: Case { task, params, context, depth, draws, symmetry, policy },
             finding: stored.finding,
         })
     }
+}
+
+/// The stored policy, if `task` is a reward process on the state-action pairs under it.
+fn policy_of(task: &Task, stored: &Value) -> Result<DMatrix<Rational>> {
+    let policy = matrix(stored)?;
+    let actions = policy.ncols();
+    let is_distribution = |state: usize| {
+        let row = policy.row(state);
+        row.iter().all(|share| *share >= Rational::zero()) && sum(row.iter()).is_one()
+    };
+    // The chance of reaching a state is shared among its pairs as the policy says.
+    let follows_policy = |from: usize, to: usize| {
+        let (state, action) = (to / actions, to % actions);
+        let reaching = sum(task.transitions.view((from, state * actions), (1, actions)).iter());
+        task.transitions[(from, to)] == reaching * policy[(state, action)].clone()
+    };
+    let pairs = task.states();
+    let fits = policy.len() == pairs
+        && (0..policy.nrows()).all(is_distribution)
+        && (0..pairs).all(|from| (0..pairs).all(|to| follows_policy(from, to)));
+    if !fits {
+        return Err(Error::input("the task is not that of the state-action pairs of an MDP under it"));
+    }
+    Ok(policy)
+}
+
+fn rows(matrix: &DMatrix<Rational>) -> Value {
+    matrix.row_iter().map(|row| json!(row.iter().collect::<Vec<_>>())).collect()
 }
 
 /// A number, or a list of equally long rows of them.

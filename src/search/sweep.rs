@@ -5,10 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::report::{BoundTally, TightCase};
 use super::trial::Trial;
 use super::{Report, Witness};
-use crate::claim::{Case, Exclusion, Failure, Method, Standing, decide};
+use crate::claim::{Case, Decision, Exclusion, Failure, Method, Proposition, Standing, decide};
 use crate::error::{ErrorKind, Result};
+use crate::meter::Stage;
+use crate::model::Theta;
 
 /// A case that counts, or why it does not.
 pub type Candidate = Result<Case, Exclusion>;
@@ -16,12 +19,11 @@ pub type Candidate = Result<Case, Exclusion>;
 pub type Cases<'a> = Box<dyn Iterator<Item = Result<Candidate, Failure>> + 'a>;
 
 impl Trial {
-    /// Decides the cases of the `items` in order, up to the first witness. `advance` hears of each
-    /// item that is finished.
+    /// Decides the cases of the `items` in order, up to the first witness. Each item is a step of the `stage`.
     pub(super) fn sweep<'a>(
         &self,
         items: Range<usize>,
-        advance: &(dyn Fn() + Sync),
+        stage: &Stage<'_>,
         cases: &(dyn Fn(usize) -> Result<Cases<'a>, Failure> + Sync),
     ) -> Result<Report, Failure> {
         let is_final = |report: &Result<Report, Failure>| !matches!(report, Ok(Report { witness: None, .. }));
@@ -38,7 +40,7 @@ impl Trial {
             if is_final(&report) {
                 stop.fetch_min(index, Ordering::Relaxed);
             }
-            advance();
+            stage.advance(1)?;
             report
         };
         // Growing blocks keep the threads near the front, where a witness is looked for first.
@@ -83,11 +85,11 @@ impl Trial {
     }
 
     /// The report on one case of item number `index`, unless the claim is silent on it.
-    fn decide(&self, index: usize, case: &Case) -> Result<Option<Report>, Failure> {
-        let one = Report { cases: 1, ..Report::default() };
+    pub(super) fn decide(&self, index: usize, case: &Case) -> Result<Option<Report>, Failure> {
+        let one = Report::of_one(case);
         let mut comparison = match decide(&self.claim, case, Method::Fast, &self.control) {
-            Ok((Some(comparison), _)) => comparison,
-            Ok((None, _)) => return Ok(None),
+            Ok(Decision { comparison: Some(comparison), .. }) => comparison,
+            Ok(_) => return Ok(None),
             Err(Failure { error, .. }) if error.kind() == ErrorKind::Undecided => {
                 return Ok(Some(Report { undecided: 1, obstacle: Some(error.message().clone()), ..one }));
             }
@@ -103,27 +105,26 @@ impl Trial {
                 ..one
             }));
         }
-        let (is_sharp, decay) =
-            comparison.gauge.take().map_or((false, None), |gauge| (gauge.is_sharp, gauge.decay));
-        let tightness = comparison.tightness().filter(|_| standing == Standing::Holds);
+        let bound = comparison.sharpness.take().map(|sharpness| BoundTally::of_one(case, sharpness));
+        let closeness = comparison.closeness().filter(|_| standing == Standing::Holds);
+        let tight =
+            closeness.map(|closeness| TightCase { closeness, case: case.clone(), comparison, item: index });
         Ok(Some(Report {
             agreed: usize::from(standing == Standing::Agrees),
-            sharp: usize::from(is_sharp),
-            sharp_with_reward: usize::from(is_sharp && case.has_reward()),
-            decay,
-            tightest: tightness.map(|rank| Box::new((rank, case.clone(), comparison))),
+            bound: bound.unwrap_or_default(),
+            tightest: tight.into_iter().collect(),
             ..one
         }))
     }
 
     /// A witness at γ = 0 or with no reward teaches little. If `report` has such a one, `look` is
     /// run on the other cases, and what it finds takes its place.
-    pub(super) fn prefer_telling(
+    pub(super) fn prefer_general_witness(
         &self,
         report: Report,
         look: &dyn Fn(&Self) -> Result<Report, Failure>,
     ) -> Result<Report, Failure> {
-        if !report.witness.as_ref().is_some_and(|witness| witness.case.is_degenerate()) {
+        if !report.witness.as_ref().is_some_and(|witness| witness.case.task.is_degenerate()) {
             return Ok(report);
         }
         // The claim is refuted already, so an error on a later case changes nothing.
@@ -131,11 +132,16 @@ impl Trial {
         self.control.check()?;
         Ok(report.with_witness_of(further))
     }
+}
 
-    /// A function that counts one more of the `total` items, and reports that as `stage`.
-    pub(super) fn counter(&self, stage: String, total: usize) -> impl Fn() + Sync {
-        let done = AtomicUsize::new(0);
-        self.control.report(&stage, 0, total);
-        move || self.control.report(&stage, done.fetch_add(1, Ordering::Relaxed) + 1, total)
+impl Proposition {
+    /// Decides the claim on one case, as a property test does. The θ of the case stands in for the claim's
+    /// construction, and the verdict is [`Vacuous`](super::Verdict::Vacuous) if the case breaks an assumption.
+    pub fn try_on(&self, case: &Case) -> Result<Report> {
+        let trial = Trial { given: Some(Theta::Given(case.params.clone())), ..Trial::new(self.clone()) };
+        trial.check()?;
+        let case = Case { draws: case.draws.restarted(), symmetry: trial.symmetry(), ..case.clone() };
+        let candidate = trial.admits(&case).map(|()| case);
+        trial.item(0, Box::new(std::iter::once(Ok(candidate)))).map_err(Failure::into_error)
     }
 }

@@ -1,6 +1,6 @@
 //! A claim as it is being tried: what is dropped, what is replaced, and which cases then count.
 
-use crate::claim::{Assumption, Case, Exclusion, Proposition};
+use crate::claim::{Assumption, Case, Exclusion, Proposition, Symmetry};
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::Theta;
@@ -12,7 +12,7 @@ pub struct Trial {
     /// Every case must break at least one of these.
     pub without: Vec<Assumption>,
     /// The user's parameters, in place of the claim's construction.
-    pub own: Option<Theta>,
+    pub given: Option<Theta>,
     /// Whether cases with γ = 0 or no reward are passed over.
     pub skips_degenerate: bool,
     pub control: Control,
@@ -20,13 +20,13 @@ pub struct Trial {
 
 impl Trial {
     pub fn new(claim: Proposition) -> Self {
-        Self { claim, without: Vec::new(), own: None, skips_degenerate: false, control: Control::default() }
+        Self { claim, without: Vec::new(), given: None, skips_degenerate: false, control: Control::default() }
     }
 
     /// Refuses a trial that makes no sense.
     pub fn check(&self) -> Result<()> {
         self.claim.check(&self.without)?;
-        self.own.as_ref().map_or(Ok(()), |own| self.claim.check_model(own.model()))
+        self.given.as_ref().map_or(Ok(()), |given| self.claim.check_model(given.model()))
     }
 
     /// Whether `assumption` is in force.
@@ -34,9 +34,19 @@ impl Trial {
         self.claim.assumptions.contains(&assumption) && !self.without.contains(&assumption)
     }
 
+    /// The group that each task is mixed over, if one is assumed.
+    pub fn symmetry(&self) -> Option<Symmetry> {
+        self.claim
+            .assumptions
+            .iter()
+            .filter(|assumed| self.keeps(**assumed))
+            .filter_map(|assumed| assumed.symmetry())
+            .min()
+    }
+
     /// The number of features that the user's parameters force, if they do.
     pub fn forced_dimension(&self) -> Option<usize> {
-        self.own.as_ref()?.dimension()
+        self.given.as_ref()?.dimension()
     }
 
     /// The number of states that they force, likewise.
@@ -45,15 +55,15 @@ impl Trial {
     }
 
     /// The depth of the user's parameters, if they are per-layer.
-    pub fn own_depth(&self) -> Option<usize> {
-        self.own.as_ref()?.depth()
+    pub fn given_depth(&self) -> Option<usize> {
+        self.given.as_ref()?.depth()
     }
 
     /// Whether `case` counts.
     pub fn admits(&self, case: &Case) -> Result<(), Exclusion> {
-        self.claim.admits(case, &self.without, self.own.is_some())?;
+        self.claim.admits(case, &self.without, self.given.is_some())?;
         let is_new = self.without.is_empty() || self.without.iter().any(|dropped| !dropped.holds(case));
-        if is_new && !(self.skips_degenerate && case.is_degenerate()) {
+        if is_new && !(self.skips_degenerate && case.task.is_degenerate()) {
             Ok(())
         } else {
             Err(Exclusion::Unwanted)

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::trial::Trial;
-use crate::claim::{Assumption, Case, Claim, Comparison, Exclusion, Failure, Method, Proposition, Standing};
-use crate::claim::{Subject, decide};
+use crate::claim::{Assumption, Case, Comparison, Exclusion, Failure, Method, Proposition, Standing};
+use crate::claim::{Decision, Subject, decide};
 use crate::control::Control;
 use crate::error::Result;
 use crate::model::Params;
@@ -40,16 +40,15 @@ pub(crate) enum Replay {
 impl Witness {
     pub(super) fn new(trial: &Trial, case: &Case, comparison: &Comparison) -> Self {
         let claim = &trial.claim;
-        let known = claim.assumptions.iter().chain(claim.scope.spare);
         let has_no_model = claim.scope.subject == Subject::Own && claim.model.is_none();
-        let origin = match trial.own {
+        let origin = match trial.given {
             Some(_) => Origin::User,
             None if has_no_model && Assumption::UnitStep.holds(case) => Origin::Placeholder,
             None => Origin::Claim,
         };
         Self {
             claim: claim.id.clone(),
-            without: known.filter(|assumption| trial.without.contains(assumption)).copied().collect(),
+            without: claim.droppable().filter(|assumption| trial.without.contains(assumption)).collect(),
             origin,
             case: case.frozen(),
             finding: comparison.to_string(),
@@ -83,11 +82,6 @@ impl Witness {
 
     /// Recomputes the case, by the literal definition where that is feasible: does it meet the
     /// assumptions of `claim` that were not dropped, and does `claim` fail on it?
-    pub fn refutes(&self, claim: &Claim) -> Result<bool> {
-        self.refutes_proposition(&claim.into())
-    }
-
-    /// [`refutes`](Self::refutes) for an owned claim.
     pub fn refutes_proposition(&self, claim: &Proposition) -> Result<bool> {
         Ok(matches!(
             self.replay(claim, &Control::default()).map_err(Failure::into_error)?,
@@ -109,15 +103,16 @@ impl Witness {
         {
             return Ok(Replay::Rejected(reason.to_string()));
         }
-        Ok(match (decide(claim, case, Method::Literal, control)?, case.draws.unasked()) {
+        let Decision { comparison, method } = decide(claim, case, Method::Literal, control)?;
+        Ok(match (comparison, case.draws.unasked()) {
             (_, Some(name)) => {
                 Replay::Rejected(format!("it has a number `{name}`, which is no part of the claim"))
             }
-            ((Some(comparison), method), _) if comparison.standing() == Standing::Fails => {
+            (Some(comparison), _) if comparison.standing() == Standing::Fails => {
                 Replay::Confirmed(Box::new(comparison), method)
             }
-            ((Some(comparison), _), _) => Replay::Rejected(format!("the claim holds on it: {comparison}")),
-            ((None, _), _) => Replay::Rejected(Exclusion::Silent.to_string()),
+            (Some(comparison), _) => Replay::Rejected(format!("the claim does not fail on it: {comparison}")),
+            (None, _) => Replay::Rejected(Exclusion::Silent.to_string()),
         })
     }
 
@@ -136,22 +131,22 @@ impl Witness {
 
     /// What exactly is refuted: the claim, less what was dropped or replaced.
     pub fn target(&self) -> String {
-        let dropped = self.without.iter().map(|assumption| format!(" without {assumption}"));
-        format!(
-            "{}{}{}",
-            self.claim,
-            dropped.collect::<String>(),
-            if self.has_own_params() { " at the given parameters" } else { "" }
-        )
+        target(&self.claim, &self.without, self.has_own_params())
     }
 }
 
+/// What exactly is tried: the claim `id`, less the assumptions in `without`, and at the user's θ if that `is_given`.
+pub fn target(id: &str, without: &[Assumption], is_given: bool) -> String {
+    let dropped: String = without.iter().map(|assumption| format!(" without {assumption}")).collect();
+    format!("{id}{dropped}{}", if is_given { " at the given parameters" } else { "" })
+}
+
 impl fmt::Display for Witness {
-    /// What fails, then the case and θ, on a line each.
+    /// What fails, then the case and θ, in lines that fit a terminal.
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}\nat {}", self.finding, self.case)?;
+        write!(formatter, "{}\n{}", self.finding, self.case.description().after("at"))?;
         match self.origin {
-            Origin::Claim => write!(formatter, "\nwith θ = {}", self.case.params.summary()),
+            Origin::Claim => write!(formatter, "\n{}", self.case.params.description().after("with")),
             Origin::User => write!(formatter, "\nwith θ = the given parameters"),
             Origin::Placeholder => Ok(()),
         }

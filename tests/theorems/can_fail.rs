@@ -1,10 +1,18 @@
 //! The checks can fail: wrong parameters are refuted, and a claim that no case reaches is vacuous.
 
 use ictd::model::Activation;
-use ictd::{Check, Claim, Construction, DMatrix, Family, Layer, Params, Rational, Search, Task, Verdict};
+use ictd::{Check, Construction, DMatrix, Family, Layer, Params, Rational, Search, Task, Verdict};
 
-const ABOUT_TD: [&str; 5] =
-    ["value-iteration", "neu-td-vanishes", "neu-mc-vanishes", "neu-exact-zero", "global-minimizer"];
+use crate::named;
+
+const ABOUT_TD: [&str; 6] = [
+    "value-iteration",
+    "neu-td-vanishes",
+    "neu-mc-vanishes",
+    "neu-lambda-vanishes",
+    "neu-exact-zero",
+    "global-minimizer",
+];
 
 fn changed(change: impl Fn(&mut Layer)) -> Params {
     let mut layer = Params::td(3).unwrap().layers()[0].clone();
@@ -13,7 +21,7 @@ fn changed(change: impl Fn(&mut Layer)) -> Params {
 }
 
 fn verdict(id: &str, params: Params) -> Verdict {
-    Check::new(Claim::named(id).unwrap()).params(params).run().unwrap().verdict()
+    Check::of(named(id)).params(params).run().unwrap().verdict()
 }
 
 #[test]
@@ -57,7 +65,7 @@ fn any_one_entry_moved_by_a_hundredth_is_refuted() {
 #[test]
 fn unchanged_parameters_still_hold() {
     assert_eq!(verdict("neu-exact-zero", changed(|_| ())), Verdict::Holds);
-    let search = Search::new(Claim::named("neu-td-vanishes").unwrap()).params(changed(|_| ())).cases(50);
+    let search = Search::of(named("neu-td-vanishes")).params(changed(|_| ())).cases(100);
     assert_eq!(search.run().unwrap().verdict(), Verdict::Holds);
 }
 
@@ -66,8 +74,8 @@ fn a_claim_that_no_case_reaches_is_vacuous() {
     let endless = Task::new(Rational::new(1, 2), DMatrix::identity(1, 1), vec![1.into()]).unwrap();
     let few_features: Family = "dense:states=3,d=2,count=5".parse().unwrap();
     let checks = [
-        Check::new(Claim::named("neu-exact-zero").unwrap()).tasks(&endless),
-        Check::new(Claim::named("neu-td-vanishes").unwrap()).tasks(&few_features),
+        Check::of(named("neu-exact-zero")).tasks(&endless),
+        Check::of(named("neu-td-vanishes")).tasks(&few_features),
     ];
     for check in checks {
         let report = check.run().unwrap();
@@ -98,22 +106,26 @@ fn a_wrong_sign_or_a_missing_block_of_a_wider_construction_is_refuted() {
         ("forward-softmax-td", "softmax-td:gamma=1/2", 8, 0),
     ];
     for (id, spec, blocks, steps) in claims {
-        let (claim, params) = (Claim::named(id).unwrap(), built(spec));
+        let (claim, params) = (named(id), built(spec));
         let verdict = |params: Params| {
-            Check::new(claim).params(params).tasks(&tasks).depths([3]).run().unwrap().verdict()
+            Check::of(claim.clone()).params(params).tasks(&tasks).depths([3]).run().unwrap().verdict()
         };
         let mut refuted = Vec::new();
         for (head, Layer { p, q }) in params.layers().iter().enumerate() {
             for (entry, value) in p.iter().chain(q).enumerate().filter(|(_, value)| **value != 0.into()) {
                 let is_step = steps > 0 && entry < p.len();
                 let flipped = verdict(with_entry(&params, head, entry, -value.clone()));
-                assert_eq!(flipped == Verdict::Holds, is_step, "{id}: head {head}, entry {entry}");
+                assert_eq!(flipped != Verdict::Refuted, is_step, "{id}: head {head}, entry {entry}");
                 refuted.push(verdict(with_entry(&params, head, entry, 0.into())) == Verdict::Refuted);
             }
         }
         let passed = refuted.iter().filter(|is_refuted| !**is_refuted).count();
         assert_eq!((refuted.len(), passed), (blocks, steps), "{id}");
-        assert_eq!(verdict(params), Verdict::Holds, "{id}");
+        assert_eq!(
+            verdict(params),
+            if id.contains("softmax") { Verdict::Agrees } else { Verdict::Holds },
+            "{id}"
+        );
     }
 }
 
@@ -123,12 +135,7 @@ fn softmax_td_with_a_wrong_sign_or_step_does_not_contract() {
     let task = Task::new(Rational::new(1, 2), DMatrix::identity(2, 2), vec![1.into(), 2.into()]).unwrap();
     let task = task.with_features(features).unwrap().with_uniform_query();
     let verdict = |params: Params| {
-        Check::new(Claim::named("softmax-td-contracts").unwrap())
-            .params(params)
-            .tasks(&task)
-            .run()
-            .unwrap()
-            .verdict()
+        Check::of(named("softmax-td-contracts")).params(params).tasks(&task).run().unwrap().verdict()
     };
     let build = |spec: &str| spec.parse::<Construction>().unwrap().build(2, 1).unwrap();
     let right = build("softmax-td:gamma=1/2");
@@ -151,13 +158,12 @@ fn a_claim_that_rests_on_linearity_refuses_another_activation() {
         "finite-depth-minimizer",
         "balance",
         "block-invariant-set",
+        "states-invariant-set",
     ];
     for id in linear {
-        let error = Search::new(Claim::named(id).unwrap()).params(relu.clone()).run().unwrap_err();
+        let error = Search::of(named(id)).params(relu.clone()).run().unwrap_err();
         assert!(error.to_string().contains("rests on linear attention"), "{id}: {error}");
     }
-    let search = |id: &str| {
-        Search::new(Claim::named(id).unwrap()).params(relu.clone()).cases(50).run().unwrap().verdict()
-    };
+    let search = |id: &str| Search::of(named(id)).params(relu.clone()).cases(50).run().unwrap().verdict();
     assert_eq!(["on-policy-contraction", "value-iteration"].map(search), [Verdict::Holds, Verdict::Refuted]);
 }

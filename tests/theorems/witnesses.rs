@@ -1,9 +1,11 @@
 //! Witnesses are small, repeatable and replayable.
 
-use ictd::{Assumption, Claim, Construction, Search, Verdict, Witness};
+use ictd::{Assumption, Construction, Proposition, Search, Verdict, Witness};
+
+use crate::named;
 
 /// The assumptions that a theorem does without, but that can be dropped by name.
-const SPARE: [(&str, Assumption); 3] = [
+const UNNEEDED: [(&str, Assumption); 3] = [
     ("value-iteration", Assumption::Discounting),
     ("neu-exact-zero", Assumption::Discounting),
     ("td-fixed-point", Assumption::StationaryQuery),
@@ -12,9 +14,9 @@ const SPARE: [(&str, Assumption); 3] = [
 #[test]
 fn each_assumption_is_needed_and_its_witness_is_small_but_not_degenerate() {
     let folder = tempfile::tempdir().unwrap();
-    for claim in Claim::all()[..13].iter().chain(&Claim::all()[18..]) {
+    for claim in Proposition::all().into_iter().take(22) {
         for &dropped in claim.assumptions() {
-            let report = Search::new(claim).without(dropped).cases(400).run().unwrap();
+            let report = Search::of(claim.clone()).without(dropped).cases(400).run().unwrap();
             let witness = report.witness.unwrap_or_else(|| panic!("{} without {dropped}", claim.id()));
             let path = folder.path().join("witness.json");
             witness.write(&path).unwrap();
@@ -25,7 +27,9 @@ fn each_assumption_is_needed_and_its_witness_is_small_but_not_degenerate() {
                 "{witness}"
             );
             assert!(
-                witness.refutes(claim).unwrap() && task.states() <= 2 && witness.case().depth <= 16,
+                witness.refutes_proposition(&claim).unwrap()
+                    && task.states() <= 2
+                    && witness.case().depth <= 16,
                 "{witness}"
             );
         }
@@ -33,23 +37,18 @@ fn each_assumption_is_needed_and_its_witness_is_small_but_not_degenerate() {
 }
 
 #[test]
-fn a_spare_assumption_is_not_made_but_can_be_dropped() {
-    for (id, spare) in SPARE {
-        let claim = Claim::named(id).unwrap();
-        let report = Search::new(claim).without(spare).cases(400).run().unwrap();
-        assert!(report.verdict() == Verdict::Holds && !claim.assumptions().contains(&spare), "{id}");
+fn an_unneeded_assumption_is_not_made_but_can_be_dropped() {
+    for (id, unneeded) in UNNEEDED {
+        let claim = named(id);
+        let report = Search::of(claim.clone()).without(unneeded).cases(400).run().unwrap();
+        assert!(report.verdict() == Verdict::Holds && !claim.assumptions().contains(&unneeded), "{id}");
     }
 }
 
 #[test]
 fn any_seed_shrinks_to_the_witness_that_a_person_would_write() {
     for seed in 0..5 {
-        let witness = Search::new(Claim::named("finite-depth-minimizer").unwrap())
-            .seed(seed)
-            .run()
-            .unwrap()
-            .witness
-            .unwrap();
+        let witness = Search::of(named("finite-depth-minimizer")).seed(seed).run().unwrap().witness.unwrap();
         assert_eq!(
             witness.to_string(),
             "J^TD = 5/2 > J^TD(0) = 0\nat L = 1, γ = 1/2, T = [[1]], r = [1]\nwith θ = θ^TD"
@@ -59,7 +58,7 @@ fn any_seed_shrinks_to_the_witness_that_a_person_would_write() {
 
 #[test]
 fn a_seed_gives_the_same_witness_at_any_thread_count() {
-    let search = Search::new(Claim::named("mc-fixed-point").unwrap()).seed(3);
+    let search = Search::of(named("mc-fixed-point")).seed(3);
     let on = |threads: usize| {
         let report = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
@@ -73,9 +72,9 @@ fn a_seed_gives_the_same_witness_at_any_thread_count() {
 
 #[test]
 fn a_search_finds_the_task_that_breaks_given_parameters() {
-    let claim = Claim::named("neu-td-vanishes").unwrap();
+    let claim = named("neu-td-vanishes");
     let halved = "td:step=1/2".parse::<Construction>().unwrap().build(5, 1).unwrap();
-    let witness = Search::new(claim).params(halved.clone()).run().unwrap().witness.unwrap();
+    let witness = Search::of(claim.clone()).params(halved.clone()).run().unwrap().witness.unwrap();
     assert_eq!((&witness.case().params, witness.case().task.states()), (&halved, 5));
-    assert!(witness.refutes(claim).unwrap());
+    assert!(witness.refutes_proposition(&claim).unwrap());
 }

@@ -1,6 +1,5 @@
 //! `check`, `search` and `replay`.
 
-use ictd::Claim;
 use ictd::claim::Proposition;
 use ictd::commands;
 use ictd::commands::replay::Source;
@@ -32,22 +31,21 @@ fn propositions(options: &Options<'_>, session: &Session<'_, '_>) -> PyResult<Ve
 
 /// The name and the statement of each built-in claim.
 #[pyfunction]
-pub fn claims() -> Vec<(&'static str, &'static str)> {
-    Claim::all().iter().map(|claim| (claim.id(), claim.statement())).collect()
+pub fn claims() -> Vec<(String, String)> {
+    Proposition::all().iter().map(|claim| (claim.id().into(), claim.statement().into())).collect()
 }
 
 #[pyfunction]
 pub fn check(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
     let session = Session::new(monitor);
-    let mut request = commands::check::Request::new(propositions(&options, &session)?);
+    let mut request: commands::check::Request = options.request(&["claims", "params", "tasks"])?;
+    request.claims = propositions(&options, &session)?;
     (request.params, request.tasks) = (options.optional_params("params")?, options.optional_tasks("tasks")?);
-    (request.depths, request.thorough) = (options.get("depth")?, options.get("thorough")?);
     session.run(move |control| {
         let outcome = request.run(control)?;
         let rows = outcome.claims.iter().map(|row| {
-            let details: Vec<String> = row.details().iter().map(spelled).collect();
             json!({
-                "outcome": row, "qualified": row.qualified_verdict(), "details": details,
+                "outcome": row, "qualified": row.qualified_verdict(), "details": spelled(&row.details()),
                 "evidence": evidence(row.evidence.as_ref()),
             })
         });
@@ -61,8 +59,8 @@ pub fn check(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply
 #[pyfunction]
 pub fn check_assumptions(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
     let session = Session::new(monitor);
-    let mut request = commands::check::assumptions::Request::new(propositions(&options, &session)?);
-    request.thorough = options.get("thorough")?;
+    let mut request: commands::check::assumptions::Request = options.request(&["claims"])?;
+    request.claims = propositions(&options, &session)?;
     session.run(move |control| {
         let outcome = request.run(control)?;
         let rows = outcome.assumptions.iter();
@@ -74,16 +72,16 @@ pub fn check_assumptions(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> Py
 #[pyfunction]
 pub fn search(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
     let session = Session::new(monitor);
-    let mut request = commands::search::Request::new(proposition(&options.get("claim")?, session.caller())?);
-    (request.without, request.params) = (options.all_parsed("without")?, options.optional_params("params")?);
-    (request.seed, request.cases) = (options.get("seed")?, options.get("cases")?);
+    let mut request: commands::search::Request = options.request(&["claim", "params", "rivals_on"])?;
+    request.claim = proposition(&options.get("claim")?, session.caller())?;
+    request.params = options.optional_params("params")?;
     request.rivals_on = options.optional_tasks("rivals_on")?;
     session.run(move |control| {
         let outcome = request.run(control)?;
         let rivals = outcome.rival_tables().into_iter();
         let rivals = rivals.map(|(caption, rivals)| json!([caption, table(&rivals, Some(rivals.latex(&caption)))]));
         Ok(Reply::new(json!({
-            "outcome": outcome, "text": spelled(&outcome.text()), "evidence": evidence(outcome.evidence.as_ref()),
+            "outcome": outcome, "text": spelled(&outcome.text()), "evidence": evidence(outcome.tried.evidence.as_ref()),
             "rivals": Value::from_iter(rivals),
         })))
     })

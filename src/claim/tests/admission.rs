@@ -61,7 +61,7 @@ fn assumptions_are_decided_exactly() {
             one_state(1),
         ),
         (Assumption::PathContext, general(named("td", 2)), one_state(1)),
-        (Assumption::SymmetricTasks, Case { symmetric: true, ..one_state(1) }, one_state(1)),
+        (Assumption::SymmetricTasks, Case { symmetry: Some(Symmetry::Signs), ..one_state(1) }, one_state(1)),
     ];
     for (assumption, meets, breaks) in table {
         assert!(assumption.holds(&meets) && !assumption.holds(&breaks), "{assumption}");
@@ -106,7 +106,8 @@ fn a_claim_admits_no_case_outside_its_statement() {
     let fixed =
         Case { context: Context::InfiniteTrajectory, ..one_state(1).with_params(named("td:step=2", 1)) };
     assert!(
-        admits("td-fixed-point", &fixed) && !admits("td-fixed-point", &Case { symmetric: true, ..fixed })
+        admits("td-fixed-point", &fixed)
+            && !admits("td-fixed-point", &Case { symmetry: Some(Symmetry::Signs), ..fixed })
     );
     for spec in ["td-lambda", "average-reward"] {
         let (id, case) = (format!("forward-{spec}"), general(named(spec, 2)));
@@ -115,10 +116,19 @@ fn a_claim_admits_no_case_outside_its_statement() {
 }
 
 #[test]
-fn the_catalogue_has_twenty_theorems_and_names_their_proofs() {
-    let expected: Vec<bool> = Claim::all().iter().map(|claim| claim.scope.is_theorem).collect();
-    assert_eq!(expected, [vec![true; 13], vec![false; 5], vec![true; 7]].concat());
-    let claim = Claim::named("neu-decreases-with-depth").unwrap();
+fn a_singular_matrix_is_named_as_the_reason() {
+    let twice = chain("1/2", "1", "1").with_features(rows("1 1")).unwrap();
+    let case = Case { context: Context::InfiniteTrajectory, ..Case::new(twice.clone(), named("td", 2), 1) };
+    assert_eq!(claim("td-fixed-point").admits(&case, &[], false), Err(Exclusion::Singular));
+    let report = crate::Check::of(claim("td-fixed-point")).tasks(&twice).run().unwrap();
+    assert_eq!(report.excluded.into_keys().collect::<Vec<_>>(), [Exclusion::Singular]);
+}
+
+#[test]
+fn every_built_in_claim_names_its_proof() {
+    let theorems: Vec<bool> = Proposition::all().iter().map(|claim| claim.scope.is_theorem()).collect();
+    assert_eq!(theorems, [vec![true; 22], vec![false; 5]].concat());
+    let claim = claim("neu-decreases-with-depth");
     assert_eq!((claim.id(), claim.assumptions()), ("neu-decreases-with-depth", Assumption::STANDARD));
     assert_eq!(claim.statement(), "One more layer never raises θ^TD's J^TD.");
     assert_eq!(claim.scope.proof.unwrap().theorem, "Ictd.not_neu_decreases_with_depth");

@@ -1,6 +1,13 @@
 //! How a case is computed, and how its finding is chosen and shown.
 
 use super::*;
+use crate::Bounds;
+
+/// The claim that a number within `bounds` has this `relation` to `right`.
+fn compared(name: &str, bounds: Bounds, relation: Relation, right: &str) -> Finding {
+    let (left, right) = ((name.into(), bounds), (String::new(), q(right).into()));
+    Finding(Some(Comparison { left, relation, right, has_exp: false, loss: None, sharpness: None }))
+}
 
 #[test]
 fn sampled_and_large_cases_take_the_fast_path_to_the_same_outputs() {
@@ -67,42 +74,39 @@ fn enclosures_settle_what_exact_numbers_cannot() {
 
 #[test]
 fn the_first_failure_outranks_the_undecided_which_outranks_a_pass() {
-    let at_most = |name: &str, lo: &str, hi: &str| {
-        Finding::at_most((name, crate::Bounds::new(q(lo), q(hi))), ("", q("1").into()))
-    };
+    let at_most =
+        |name: &str, lo: &str, hi: &str| compared(name, Bounds::new(q(lo), q(hi)), Relation::AtMost, "1");
     let (pass, open, fail) =
         (at_most("a", "1/10", "1/10"), at_most("b", "0", "2"), at_most("c", "1.0000001", "1.0000001"));
     assert_eq!(Finding::all([pass.clone(), open.clone(), fail.clone(), at_most("d", "3", "3")]), fail);
     assert_eq!(Finding::all([Finding::inapplicable(), pass.clone(), open.clone()]), open);
     assert_eq!(Finding::all([]), Finding::inapplicable());
-    let tightness = |finding: Finding| finding.0.unwrap().tightness();
-    approx::assert_abs_diff_eq!(
-        tightness(Finding::at_most(("", q("10").into()), ("", q("1000").into()))).unwrap(),
-        -2.0
-    );
-    assert_eq!(
-        [at_most("", "-1", "-1"), Finding::equal(("", q("1").into()), ("", q("1").into()))].map(tightness),
-        [Some(f64::NEG_INFINITY), None]
-    );
+    let closeness = |left: &str, relation: Relation| {
+        compared("", q(left).into(), relation, "1000").0.unwrap().closeness()
+    };
+    let rising = ["-5", "0", "10", "999"].map(|left| closeness(left, Relation::AtMost).unwrap());
+    assert!(rising.windows(2).all(|pair| pair[1].clearly_exceeds(pair[0])));
+    assert_eq!(closeness("1000", Relation::Equal), None);
     assert_eq!(open.0.unwrap().to_string(), "b = [0, 2] ? 1");
-    let close = Finding::equal(("", q("1.0000002").into()), ("", q("1.0000001").into()));
-    assert_eq!(close.0.unwrap().to_string(), "1.0000002 ≠ 1.0000001");
+    let close = compared("", q("1.0000000000003").into(), Relation::Equal, "1.0000000000001");
+    assert_eq!(close.0.unwrap().to_string(), "1.0000000000003 ≠ 1.0000000000001");
     assert_eq!(Finding::all([pass.clone(), at_most("e", "1/2", "1/2"), pass]), at_most("e", "1/2", "1/2"));
 }
 
 #[test]
 fn a_failure_shows_digits_that_are_certain_and_differ() {
-    let unequal = |left: crate::Bounds| Finding::equal(("", left), ("", q("1").into())).0.unwrap();
-    assert_eq!(unequal(q("1.00000001").into()).to_string(), "1.00000001 ≠ 1");
+    let unequal = |left: crate::Bounds| compared("", left, Relation::Equal, "1").0.unwrap();
+    assert_eq!(unequal(q("1.0000000000001").into()).to_string(), "1.0000000000001 ≠ 1");
     let wide = unequal(crate::Bounds::new(q("1.000001"), q("6.4139")));
-    assert_eq!((wide.is_provisional(), wide.to_string()), (true, "[1.000001, 6.4139] ≠ 1".into()));
+    assert_eq!((wide.shows_its_failure(), wide.to_string()), (false, "[1.000001, 6.4139] ≠ 1".into()));
     // At 128 bits this is certainly not 0, but has no certain digit.
     let cancelling = Proposition::new("", "", |_, judge| {
         let long = judge.number(q("1/3").pow(3000)) * judge.number(3).pow(3000);
         let small = long - judge.number(q("1") - q("1e-35") / q("3"));
         Ok(Finding::numbers(("", &small), Relation::AtMost, ("", &0.into()))?)
     });
-    let (comparison, _) = decide(&cancelling, &one_state(1), Method::Fast, &Default::default()).unwrap();
+    let Decision { comparison, .. } =
+        decide(&cancelling, &one_state(1), Method::Fast, &Default::default()).unwrap();
     assert_eq!(comparison.unwrap().to_string(), "3.3333e-36 > 0");
 }
 
@@ -110,34 +114,60 @@ fn a_failure_shows_digits_that_are_certain_and_differ() {
 fn a_case_prints_all_that_is_not_default() {
     assert_eq!(one_state(2).to_string(), "L = 2, γ = 1/2, T = [[1]], r = [1]");
     let task = two_states().with_features(rows("1; 2")).unwrap().with_uniform_query();
-    let case =
-        Case { context: Context::Trajectory(2), symmetric: true, ..Case::new(task, named("td", 1), 1) };
+    let case = Case {
+        context: Context::Trajectory(2),
+        symmetry: Some(Symmetry::Signs),
+        ..Case::new(task, named("td", 1), 1)
+    };
     assert_eq!(
         scaled(case, "3").to_string(),
-        "L = 1, γ = 1/3, T = [[1/4, 3/4], [1/2, 1/2]], r = [2, -3], Φ = [[1], [2]], μ = [1/2, 1/2], context trajectory:2, c = 3, with all signed permutations of Φ"
+        "L = 1, γ = 1/3, T = [[1/4, 3/4], [1/2, 1/2]], r = [2, -3], Φ = [[1], [2]], μ = [1/2, 1/2], context trajectory:2, c = 3, with all signed permutations of the features"
     );
-    let summaries =
-        ["td", "zero:per-layer", "td-lambda:step=2", "one-layer"].map(|spec| named(spec, 1).summary());
+    let summaries = ["td", "zero:per-layer", "td-lambda:step=2", "one-layer"]
+        .map(|spec| named(spec, 1).description().to_string());
     assert_eq!(
         summaries,
         [
-            "θ^TD",
-            "0, then 0, then 0",
-            "θ^TD(C = [[2]]) with λ = 1/2",
-            "(P = [[0, 0, 0], [0, 0, 0], [0, 0, 1]], Q = [[-1, 0, 0], [0, 0, 0], [0, 0, 0]])"
+            "θ = θ^TD",
+            "θ of layer 1 = 0, θ of layer 2 = 0, θ of layer 3 = 0",
+            "θ = θ^TD(C), C = [[2]], λ = 1/2",
+            "P = [[0, 0, 0], [0, 0, 0], [0, 0, 1]], Q = [[-1, 0, 0], [0, 0, 0], [0, 0, 0]]"
         ]
     );
-    assert_eq!(named("one-layer", 4).summary(), "(P = (9×9), Q = (9×9))");
+    assert_eq!(named("one-layer", 6).description().to_string(), "P = (13×13), Q = (13×13)");
+}
+
+#[test]
+fn a_long_matrix_gets_a_line_for_each_row() {
+    let lines = [
+        "at L = 3, γ = 2/3,",
+        "   T = [[  0, 1/2, 1/2],",
+        "        [1/3, 1/3, 1/3],",
+        "        [  1,   0,   0]],",
+        "   r = [1, -2, 3], Φ = [[1, 2], [-1, 1/2], [3, 1]], context path:0,2,0,1,1",
+    ];
+    assert_eq!(general(named("td", 2)).description().after("at"), lines.join("\n"));
+}
+
+#[test]
+fn a_case_shows_the_random_rewards_that_its_context_shows() {
+    let paying = |reward: i64| crate::Step { probability: q("1/2"), next: 0, reward: reward.into() };
+    let case =
+        Case { task: Task::from_steps(q("1/2"), vec![vec![paying(3), paying(-1)]]).unwrap(), ..one_state(1) };
+    let sampled = Case { context: Context::Trajectory(1), ..case.clone() };
+    assert_eq!(
+        [case, sampled].map(|case| case.to_string().contains("[[1/2, 0, -1], [1/2, 0, 3]]")),
+        [false, true]
+    );
 }
 
 #[test]
 fn a_finding_names_the_entry_that_differs() {
-    let zero = named("zero", 3).map(|entry| crate::Bounds::from(entry.clone()));
+    let zero = crate::DMatrix::from_element(3, 4, Number::from(0));
     let mut other = zero.clone();
-    other.layers[0].q[(4, 5)] = q("1").into();
-    assert_eq!(invariance::same_entries(&other, "x", &zero).0.unwrap().to_string(), "ΔQ[4,5] = 1 ≠ x = 0");
-    other.layers[0].p[(1, 0)] = q("2").into();
-    assert_eq!(invariance::same_entries(&other, "x", &zero).0.unwrap().to_string(), "ΔP[1,0] = 2 ≠ x = 0");
+    other[(1, 2)] = 1.into();
+    let finding = Finding::matrices(("ΔQ", &other), Relation::Equal, ("x", &zero)).unwrap();
+    assert_eq!(finding.0.unwrap().to_string(), "ΔQ[1,2] = 1 ≠ x = 0");
 }
 
 #[test]

@@ -5,8 +5,8 @@ use super::*;
 use crate::model::{Activation, Model};
 
 /// The case with numbers of its own that are not the simplest.
-fn lucky(case: Case) -> Case {
-    Case { draws: Draws::new(Luck { key: 1, ..Luck::default() }), ..case }
+fn with_numbers(case: Case) -> Case {
+    Case { draws: Draws::new(DrawSeed { key: 1, ..DrawSeed::default() }), ..case }
 }
 
 fn dense(dimension: usize) -> Params {
@@ -31,19 +31,19 @@ fn balance_fails_once_attention_is_not_linear() {
 
 #[test]
 fn the_block_shape_needs_symmetry_at_any_depth() {
-    let params = dense(2).map_layers(|layer| Shape::Blocks.part(layer, &q("0")));
+    let params = dense(2).map_layers(|layer| Shape::ScalarBlocks.part(layer, &q("0")));
     assert_eq!(params.layer(0).p.map(|entry| i32::from(entry != q("0"))).sum(), 4 * 2 + 1);
-    let case = Case { symmetric: true, ..general(params) };
+    let case = Case { symmetry: Some(Symmetry::Signs), ..general(params) };
     assert!(
         holds("block-invariant-set", &case)
-            && !holds("block-invariant-set", &Case { symmetric: false, ..case })
+            && !holds("block-invariant-set", &Case { symmetry: None, ..case })
     );
 }
 
 #[test]
 fn the_slopes_of_the_contraction_are_those_of_the_update() {
     // On one state Δ = δ·∇TF, so ⟨H, Δ⟩ = δ·g, and both sides are −(1 − γ)·g².
-    let case = lucky(one_state(2).with_params(dense(1)));
+    let case = with_numbers(one_state(2).with_params(dense(1)));
     let comparison = decided("on-policy-contraction", &case, Method::Fast).unwrap().0.unwrap();
     let result = crate::Neu::new(&case.params, [2]).loss(Loss::Mc).exact(&case.task).unwrap().remove(0);
     let (direction, update) = (case.drawn(), result.update.layer(0));
@@ -75,7 +75,9 @@ fn only_sides_with_exp_may_merely_agree() {
             Ok(Finding::numbers(("", &left), Relation::Equal, ("", &right))?)
         });
         let decision = decide(&claim, &one_state(1), Method::Fast, &Default::default());
-        decision.map(|(comparison, _)| comparison.unwrap().standing()).map_err(|failure| failure.error.kind())
+        decision
+            .map(|decision| decision.comparison.unwrap().standing())
+            .map_err(|failure| failure.error.kind())
     };
     assert_eq!(standing(|judge| [judge.number(2).exp(), judge.number(1).exp().pow(2)]), Ok(Standing::Agrees));
     assert_eq!(
@@ -97,18 +99,21 @@ fn only_sides_with_exp_may_merely_agree() {
 }
 
 #[test]
-fn an_inequality_is_not_passed_at_the_first_hundred_digits() {
+fn an_inequality_is_taken_to_the_limit_of_precision_even_after_an_equality() {
     let standing = |excess: &'static str| {
         let claim = Proposition::new("", "", move |_, judge| {
             let e = judge.number(1).exp();
-            Ok(Finding::numbers(("", &(e.clone() + judge.number(q(excess)))), Relation::AtMost, ("", &e))?)
+            let equality = Finding::numbers(("", &e), Relation::Equal, ("", &e))?;
+            let larger = e.clone() + judge.number(q(excess)).pow(10);
+            Ok(Finding::all([equality, Finding::numbers(("", &larger), Relation::AtMost, ("", &e))?]))
         });
-        decide(&claim, &one_state(1), Method::Fast, &Default::default()).unwrap().0.unwrap().standing()
+        decide(&claim, &one_state(1), Method::Fast, &Default::default())
+            .unwrap()
+            .comparison
+            .unwrap()
+            .standing()
     };
-    assert_eq!(
-        ["1e-300", "0", "-1e-300"].map(standing),
-        [Standing::Fails, Standing::Agrees, Standing::Holds]
-    );
+    assert_eq!(["1e-30", "1e-400", "0"].map(standing), [Standing::Fails, Standing::Fails, Standing::Agrees]);
 }
 
 #[test]
@@ -124,9 +129,11 @@ fn numbers_compare_only_when_that_is_certain() {
 
 #[test]
 fn a_name_stands_for_one_draw_whatever_the_sizes() {
-    let case = lucky(one_state(1));
-    let (small, large) =
-        (case.matrix("A", (2, 2), -1, 1).unwrap(), lucky(one_state(1)).matrix("A", (3, 4), -1, 1).unwrap());
+    let case = with_numbers(one_state(1));
+    let (small, large) = (
+        case.matrix("A", (2, 2), -1, 1).unwrap(),
+        with_numbers(one_state(1)).matrix("A", (3, 4), -1, 1).unwrap(),
+    );
     assert_eq!(small, large.view((0, 0), (2, 2)));
     assert_eq!(case.at_depth(2).matrix("A", (2, 2), -1, 1), Ok(small));
     assert!(

@@ -1,12 +1,15 @@
 //! `ictd check --assumptions`: which assumptions each theorem needs.
 
-use serde::Serialize;
+use std::fmt;
 
-use crate::claim::{Assumption, Case, Claim, Failure, InTheLimit, Proposition};
+use serde::{Deserialize, Serialize};
+
+use crate::claim::{Assumption, Case, Failure, InTheLimit, Proposition};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::limit;
-use crate::report::Table;
+use crate::meter::Stage;
+use crate::report::{Table, columns};
 use crate::search::{Evidence, Search, Verdict};
 
 /// The cases that are drawn for each assumption, and for the limit of depth without it.
@@ -14,10 +17,12 @@ const CASES: usize = 5_000;
 const LIMIT_CASES: usize = 500;
 
 /// Some theorems, whose assumptions are dropped one at a time.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
     /// The claims; all the built-in ones if there are none. False readings are passed over.
+    #[serde(skip)]
     pub claims: Vec<Proposition>,
     /// Whether to draw ten times as many cases.
     pub thorough: bool,
@@ -62,41 +67,46 @@ pub struct Remainder {
     pub lost: usize,
     /// One of the latter with the fewest states, in words, and what J does there.
     pub example: Option<(String, InTheLimit)>,
+    /// That case in lines that fit a terminal.
+    #[serde(skip)]
+    laid_out: String,
 }
 
 impl Remainder {
     fn of(limits: Vec<(Case, InTheLimit)>) -> Self {
         let vanishes = limits.iter().filter(|(_, limit)| limit.verdict == limit::Verdict::Vanishes).count();
         let lost = limits.into_iter().filter(|(_, limit)| limit.loses_result()).collect::<Vec<_>>();
-        let example = lost.iter().min_by_key(|(case, _)| case.task.states()).map(|(case, limit)| {
-            (format!("{}, with θ = {}", case.at_any_depth(), case.params.summary()), limit.clone())
-        });
-        Self { vanishes, lost: lost.len(), example }
+        let smallest = lost.iter().min_by_key(|(case, _)| case.task.states());
+        let described = smallest
+            .map(|(case, limit)| (case.description_without_depth().and(case.params.description()), limit));
+        Self {
+            vanishes,
+            lost: lost.len(),
+            laid_out: described.as_ref().map(|(case, _)| case.after("but at")).unwrap_or_default(),
+            example: described.map(|(case, limit)| (case.to_string(), limit.clone())),
+        }
     }
 }
 
 impl Request {
     /// Drops each assumption of each of the `claims`.
     pub fn new(claims: impl IntoIterator<Item = Proposition>) -> Self {
-        Self { claims: claims.into_iter().collect(), thorough: false }
+        Self { claims: claims.into_iter().collect(), ..Self::default() }
     }
 
     /// Searches for a witness without each assumption.
     pub fn run(&self, control: &Control) -> Result<Outcome, Failure> {
-        let built_in = Claim::all().iter().filter(|_| self.claims.is_empty()).map(Proposition::from);
-        let theorems = built_in.chain(self.claims.iter().cloned()).filter(|claim| claim.scope.is_theorem);
-        let pairs = |claim: Proposition| {
-            let droppable = [&claim.assumptions[..], claim.scope.spare].concat();
-            droppable.into_iter().map(move |dropped| (claim.clone(), dropped))
-        };
-        let pairs: Vec<(Proposition, Assumption)> = theorems.flat_map(pairs).collect();
+        let claims = if self.claims.is_empty() { Proposition::all() } else { self.claims.clone() };
+        let theorems = claims.iter().filter(|claim| !claim.scope.is_false_reading);
+        let pairs: Vec<(&Proposition, Assumption)> =
+            theorems.flat_map(|claim| claim.droppable().map(move |dropped| (claim, dropped))).collect();
         if pairs.is_empty() {
             return Err(Error::input("none of these claims is a theorem with an assumption to drop").into());
         }
-        let mut assumptions = Vec::new();
-        for (claim, dropped) in &pairs {
-            control.report("dropping assumptions", assumptions.len(), pairs.len());
-            assumptions.push(self.drop(claim, *dropped, &control.silent())?);
+        let (stage, mut assumptions) = (Stage::new(control, "dropping assumptions", pairs.len()), Vec::new());
+        for (claim, dropped) in pairs {
+            assumptions.push(self.drop(claim, dropped, &control.silent())?);
+            stage.advance(1)?;
         }
         Ok(Outcome { assumptions })
     }
@@ -119,7 +129,7 @@ impl Request {
         let gather =
             |(witness, how): (_, Box<_>)| Evidence::new(witness, *how, claim, control)?.with_curve(control);
         let evidence = report.witness.zip(report.refutation).map(gather).transpose()?;
-        let is_refuted_bound = evidence.is_some() && !claim.scope.bounded.is_empty();
+        let is_refuted_bound = evidence.is_some() && !claim.scope.bounded_losses.is_empty();
         let result =
             is_refuted_bound.then(|| search(LIMIT_CASES).limits(control)).transpose()?.map(Remainder::of);
         let assumed = claim.assumptions.contains(&assumption);
@@ -147,7 +157,31 @@ impl Dropped {
     }
 }
 
+/// The table, and then each witness.
+impl fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&columns(&self.table().lines()))?;
+        for row in &self.assumptions {
+            let Some(evidence) = &row.evidence else { continue };
+            let mut text = format!("{}:\n{evidence}", evidence.witness.target());
+            let shows_loss = evidence.in_the_limit.as_ref().is_some_and(InTheLimit::loses_result);
+            if let Some(Remainder { example: Some((_, limit)), laid_out, .. }) =
+                row.result.as_ref().filter(|_| !shows_loss)
+            {
+                text += &format!("\n{laid_out}\n{limit}");
+            }
+            write!(formatter, "\n\n{}", text.replace('\n', "\n    "))?;
+        }
+        Ok(())
+    }
+}
+
 impl Outcome {
+    /// Whether each search either found a witness or held on every case.
+    pub fn is_settled(&self) -> bool {
+        self.assumptions.iter().all(|row| matches!(row.verdict, Verdict::Holds | Verdict::Refuted))
+    }
+
     /// One row for each assumption of each theorem.
     pub fn table(&self) -> Table {
         let row = |row: &Dropped| vec![row.claim.clone(), row.assumption.to_string(), row.words()];

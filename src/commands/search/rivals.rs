@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::claim::names;
+use crate::claim::neu_name;
 use crate::commands::{TasksSpec, Value};
 use crate::control::Control;
 use crate::error::Result;
@@ -13,8 +13,8 @@ use crate::search;
 use crate::update::Loss;
 
 const DEPTHS: [usize; 6] = [1, 2, 4, 8, 16, 32];
-/// The optimiser evaluates the whole mixture thousands of times.
-const CONTEST_SIZE: usize = 1_000;
+/// The losses of `global-minimizer`.
+pub(super) const LOSSES: [Loss; 2] = [Loss::Td, Loss::Mc];
 
 /// θ^TD and the best rival of each kind, under one loss at one depth.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -44,13 +44,13 @@ pub struct Entrant {
     pub msve: Value,
 }
 
-pub(super) fn hold_contests(arena: &TasksSpec, seed: u64, control: &Control) -> Result<Vec<Contest>> {
-    let source = arena.open::<Rational>(control)?;
+pub(super) fn hold_contests(tasks: &TasksSpec, seed: u64, control: &Control) -> Result<Vec<Contest>> {
+    let source = tasks.open::<Rational>(control)?;
     let first = source.task(0)?;
     let size = source.count().saturating_mul(first.states().max(first.dimension()).pow(3));
     limits::at_most(
         size,
-        CONTEST_SIZE,
+        limits::CONTEST_SIZE,
         "tasks × max(states, features)³ for the rivals",
         "use fewer or smaller tasks",
     )?;
@@ -58,8 +58,8 @@ pub(super) fn hold_contests(arena: &TasksSpec, seed: u64, control: &Control) -> 
     let value = |bounds: Bounds| Value::Certified { bounds, digits: 5 };
     let entrant = |search::Entrant { kind, neu, msve }| Entrant { kind, neu: value(neu), msve: value(msve) };
     let mut contests = Vec::new();
-    for loss in [Loss::Td, Loss::Mc] {
-        control.report("rivals", contests.len(), 2 * DEPTHS.len());
+    for loss in LOSSES {
+        control.report("rivals", contests.len(), LOSSES.len() * DEPTHS.len());
         for search::Contest { depth, slack, td, rivals } in
             search::contest(&tasks, loss, &DEPTHS, seed, control)?
         {
@@ -72,7 +72,7 @@ pub(super) fn hold_contests(arena: &TasksSpec, seed: u64, control: &Control) -> 
 }
 
 /// The caption and the table of the contests under `loss`, if there are any.
-pub(super) fn table(contests: &[Contest], loss: Loss, arena: &str) -> Option<(String, Table)> {
+pub(super) fn table(contests: &[Contest], loss: Loss, tasks: &str) -> Option<(String, Table)> {
     let row = |contest: &Contest, first: [String; 2], cell: fn(&Entrant) -> String| {
         first
             .into_iter()
@@ -87,6 +87,7 @@ pub(super) fn table(contests: &[Contest], loss: Loss, arena: &str) -> Option<(St
         ];
         row(contest, first, |entrant| format!("{} | {}", entrant.neu.rounded(3), entrant.msve.rounded(3)))
     });
-    let caption = format!("{} | MSVE of θ^TD and of the best rival of each kind, on {arena}:", names(loss).0);
+    let caption =
+        format!("{} | MSVE of θ^TD and of the best rival of each kind, on {tasks}:", neu_name(loss));
     Some((caption, Table::new(headings, rows)))
 }

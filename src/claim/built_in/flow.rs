@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 
-use super::{Case, Finding, Judge, Relation};
+use crate::claim::{Case, Finding, Judge, Relation};
 use crate::error::Result;
 use crate::model::{Layer, Params};
 use crate::number::{Number, Rational, product};

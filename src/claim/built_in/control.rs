@@ -2,8 +2,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::subject::Stepped;
-use super::{Case, Finding, Judge, Relation};
+use crate::claim::{Case, Finding, Judge, Relation, Stepped};
 use crate::error::Result;
 use crate::model::algorithms::{Learner, policy_gradient};
 use crate::number::{Number, Rational};
@@ -17,24 +16,34 @@ pub(super) fn sarsa(case: &Case, judge: &Judge) -> Result<Finding> {
     }))
 }
 
-/// It holds for any vector g(s, a), and so for the score of any policy. Row (s, a) of the drawn `g` is that.
+/// Row (s, a) of the drawn matrix `g` stands for the policy's score. It may be anything, so every policy is covered.
 pub(super) fn actor_critic(case: &Case, judge: &Judge) -> Result<Finding> {
     let Context::Path(path) = &case.context else { return Ok(Finding::inapplicable()) };
     let (critic, actor) = (drawn_vector("w", case, judge)?, drawn_vector("λ", case, judge)?);
-    let (_, mut batch) = judge.batches(case)?.remove(0);
     let by_pair = judge.matrix(&case.matrix("g", case.task.features.shape(), -2, 2)?);
     let scores = by_pair.select_rows(&path[..path.len() - 1]).transpose();
+    let on = |(_, batch)| actor_critic_on(batch, &scores, [&critic, &actor], case, judge);
+    Finding::try_all(judge.batches(case)?.into_iter().map(on))
+}
+
+fn actor_critic_on(
+    mut batch: Batch<Number>,
+    scores: &DMatrix<Number>,
+    [critic, actor]: [&DVector<Number>; 2],
+    case: &Case,
+    judge: &Judge,
+) -> Result<Finding> {
     batch.scores = Some(scores.map_with_location(|_, step, score| batch.discount.pow(step) * score));
     let pass = judge.forward(case, &batch, &[], &[critic.as_slice(), actor.as_slice()].concat())?;
 
     let steps = held_steps(Stepped::ActorCritic, case, judge)?;
-    let critics = critics(&batch, &critic, &steps);
+    let critics = critics(&batch, critic, &steps);
     let advance = |actor: &mut DVector<Number>, (critic, [_, step]): (&DVector<Number>, &[Number; 2])| {
-        *actor += policy_gradient(&batch, &scores, critic) * step.clone();
+        *actor += policy_gradient(&batch, scores, critic) * step.clone();
         Some(actor.clone())
     };
     let actors: Vec<DVector<Number>> =
-        [&critic].into_iter().chain(&critics).zip(&steps).scan(actor, advance).collect();
+        [critic].into_iter().chain(&critics).zip(&steps).scan(actor.clone(), advance).collect();
     Ok(Finding::all([
         by_layer("w", &pass.block("w")?, "the critic's", &critics)?,
         by_layer("λ", &pass.block("lambda")?, "the actor's", &actors)?,
@@ -52,7 +61,7 @@ pub(super) fn held_steps(stepped: Stepped, case: &Case, judge: &Judge) -> Result
     (0..case.depth).map(held).collect()
 }
 
-/// SARSA is TD on the pairs.
+/// The critic's weights after each layer. SARSA is TD on the pairs.
 fn critics(batch: &Batch<Number>, start: &DVector<Number>, steps: &[[Number; 2]]) -> Vec<DVector<Number>> {
     let times_identity =
         |[step, _]: &[Number; 2]| DMatrix::from_diagonal_element(start.len(), start.len(), step.clone());

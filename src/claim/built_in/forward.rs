@@ -3,7 +3,7 @@
 use nalgebra::{DMatrix, DVector};
 use num_traits::Zero;
 
-use super::{Case, Finding, Judge, Relation};
+use crate::claim::{Case, Finding, Judge, Relation};
 use crate::error::Result;
 use crate::model::Layer;
 use crate::model::algorithms::Learner;
@@ -41,7 +41,7 @@ fn runs(learner: &Learner, name: &str, case: &Case, judge: &Judge) -> Result<Fin
         let outputs = judge.values(case, &batch)?;
         for (layer, weights) in learner.iterates(&batch, &start, &preconditioners).iter().enumerate() {
             let (found, expected) = (outputs.column(layer), &features * weights);
-            findings.push(agree(
+            findings.push(equal_by_state(
                 &format!("layer {}'s TF", layer + 1),
                 found.as_slice(),
                 name,
@@ -78,16 +78,16 @@ pub(super) fn value_iteration(case: &Case, judge: &Judge) -> Result<Finding> {
         let (td_errors, mc_errors) =
             (&rewards + product(&step, &estimates) - &estimates, &values - &estimates);
         findings.extend([
-            agree("TF", estimates.as_slice(), "Σ(γT)^k r", partial_sum.as_slice())?,
-            agree("the TD error", td_errors.as_slice(), "(γT)^L r", reward_tail.as_slice())?,
-            agree("the MC error", mc_errors.as_slice(), "(γT)^L v", value_tail.as_slice())?,
+            equal_by_state("TF", estimates.as_slice(), "Σ(γT)^k r", partial_sum.as_slice())?,
+            equal_by_state("the TD error", td_errors.as_slice(), "(γT)^L r", reward_tail.as_slice())?,
+            equal_by_state("the MC error", mc_errors.as_slice(), "(γT)^L v", value_tail.as_slice())?,
         ]);
     }
     Ok(Finding::all(findings))
 }
 
 /// The claim that two vectors over the states are equal.
-fn agree(name: &str, found: &[Number], expected_name: &str, expected: &[Number]) -> Result<Finding> {
+fn equal_by_state(name: &str, found: &[Number], expected_name: &str, expected: &[Number]) -> Result<Finding> {
     let at = |(state, (found, expected)): (usize, (&Number, &Number))| {
         Finding::numbers(
             (&format!("{name} at state {state}"), found),

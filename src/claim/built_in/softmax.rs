@@ -3,10 +3,9 @@
 use nalgebra::DVector;
 use num_traits::{One, Zero};
 
-use super::actions::held_steps;
-use super::comparison::Gauge;
-use super::subject::Stepped;
-use super::{Case, Finding, Judge, Relation};
+use super::control::held_steps;
+use crate::claim::comparison::Sharpness;
+use crate::claim::{Case, Finding, Judge, Relation, Stepped};
 use crate::error::Result;
 use crate::model::algorithms::{kernel, softmax_td};
 use crate::number::{Number, Ring};
@@ -37,12 +36,12 @@ pub(super) fn contracts(case: &Case, judge: &Judge) -> Result<Finding> {
     let lost = Number::one() - least_own_share(case, judge)?;
     let factor = judge.number(task.discount.clone()) + lost.times(&2.into());
     let bound = factor.pow(case.depth) * largest(&values);
-    let gauge = Gauge { is_sharp: *factor.bounds()?.hi() < 1.into(), decay: None };
+    let sharpness = Sharpness { is_sharp: *factor.bounds()?.hi() < 1.into(), decay: None };
     let findings = judge.batches(case)?.into_iter().map(|(_, batch)| {
         let error = largest(&(&values - judge.values(case, &batch)?.column(case.depth - 1)));
         Finding::numbers(("‖v − TF‖∞", &error), Relation::AtMost, ("(γ + 2(1 − k))^L·‖v‖∞", &bound))
     });
-    Ok(Finding::try_all(findings)?.gauged(gauge))
+    Ok(Finding::try_all(findings)?.with_sharpness(sharpness))
 }
 
 /// k = min_s μ(s)·exp(φ(s)·φ(s)) / Σ_u μ(u)·exp(φ(s)·φ(u)), as the columns of a state u weigh μ(u).

@@ -42,7 +42,7 @@ fn the_example_holds_and_is_refuted_when_it_is_off_by_a_hair() {
     );
     assert_eq!(witness.case().task.states(), 1);
     let stored = Witness::from_json(&witness.to_json()).unwrap();
-    assert!(stored == witness && witness.to_json().contains("\"version\": 2"));
+    assert!(stored == witness && witness.to_json().contains("\"version\": 3"));
     // Its θ is not the example's, so it says nothing against that.
     assert!(
         stored.refutes_proposition(&wrong).unwrap()
@@ -64,16 +64,12 @@ fn drawn_numbers_shrink_and_go_into_the_witness_and_its_latex() {
     for seed in 0..3 {
         let mut request = search::Request::new(small_entries());
         request.seed = seed;
-        let evidence = request.run(&Control::default()).unwrap().evidence.unwrap();
+        let evidence = request.run(&Control::default()).unwrap().tried.evidence.unwrap();
         let (drawn, latex) = (evidence.witness.case().drawn(), evidence.latex());
         let mut entries = drawn[0].1.as_slice().to_vec();
         entries.sort();
         assert_eq!((entries, &drawn[1].1[0]), (vec![0.into(), 2.into()], &0.into()), "{evidence}");
-        assert!(
-            latex.contains("Let x $= 0$.")
-                && latex.contains(r"small\_entries")
-                && latex.contains(r"\& 100\%")
-        );
+        assert!(latex.contains("x = 0.") && latex.contains(r"small\_entries") && latex.contains(r"\& 100\%"));
         assert!(!evidence.to_string().contains('θ') && !evidence.witness.to_json().contains("\"P\""));
     }
 }
