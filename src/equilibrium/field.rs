@@ -82,12 +82,34 @@ impl<'a> Flow<'a> {
         work: impl FnOnce(&dyn Enclosures) -> Result<R>,
     ) -> Result<R> {
         match region.precision() {
-            None => work(&InEnclosures { flow: self, tasks: &self.training.balls, bits: Ball::BITS }),
+            None => work(&self.in_balls()),
             Some(bits) => {
                 let tasks = &self.training.enclosed::<Enclosure>(bits, self.control)?;
                 work(&InEnclosures { flow: self, tasks, bits })
             }
         }
+    }
+
+    /// The cheapest arithmetic, whatever a region needs.
+    pub fn in_balls(&self) -> impl Enclosures {
+        InEnclosures { flow: self, tasks: &self.training.balls, bits: Ball::BITS }
+    }
+
+    /// Refuses a region if the least that its proof takes is too much work.
+    pub fn admit(&self, region: &Region) -> Result<()> {
+        let (training, block_shaped) = (self.training, self.space.has_block_shape(&region.centre));
+        if region.precision().is_some() {
+            // The few values of F that find and prove a zero cost about as much as one column.
+            training.admit::<Enclosure>(1, self.depth, block_shaped)?;
+        }
+        training.admit::<Ball>(training.columns(), self.depth, block_shaped)
+    }
+
+    /// Whether a region takes big floats, and a whole Jacobian in them is within the limit of work.
+    pub fn affords_big_jacobian(&self, region: &Region) -> bool {
+        let (training, block_shaped) = (self.training, self.space.has_block_shape(&region.centre));
+        region.precision().is_some()
+            && training.admit::<Enclosure>(training.columns(), self.depth, block_shaped).is_ok()
     }
 
     /// The sparse entries of Δ, in floats.

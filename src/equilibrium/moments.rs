@@ -16,11 +16,12 @@
 //! Δ is the gradient of z·w at the fixed z = (h − A·w; 0). The reverse pass gives it:
 //!
 //! ```text
-//! λ_{L−1} = −Q z,   λ_l = λ_{L−1} + Kᵀ λ_{l+1},   Δp = G λ_0,   ΔQ = Σ_{l<L−1} k_l (G λ_{l+1})ᵀ − S zᵀ
+//! λ_l = −Σ_{j<L−l} (Kᵀ)^j Q z,   Δp = G λ_0,   ΔQ = Σ_{l<L−1} k_l (G λ_{l+1})ᵀ − S zᵀ
 //! ```
 //!
-//! K is formed once. Near θ^TD the I in it cancels, so an enclosure hardly widens from layer to layer, and
-//! balls of machine floats can prove a zero of a deep Transformer.
+//! Each product with K widens an enclosure by a factor, even where the vector itself shrinks. So enclosures
+//! reach K^l·k_0 through the squares K², K⁴, …, in about log L products in place of L. Balls of machine floats
+//! can then prove a zero of a deep Transformer.
 
 use nalgebra::DMatrix;
 
@@ -34,6 +35,8 @@ use crate::update::Target;
 pub struct Moments<T> {
     dimension: usize,
     numbers: Vec<T>,
+    /// Whether the numbers are enclosures, for which K is squared.
+    are_enclosures: bool,
 }
 
 /// The moments of one context. The matrices are stored row by row.
@@ -53,9 +56,15 @@ pub fn error_moments<T: Field>(solved: &Solved<T>, target: &Target<T>) -> Vec<T>
     slope.iter().chain(&at_zero).cloned().collect()
 }
 
+/// How many of the matrices K, K², K⁴, … a pass in enclosures forms.
+pub fn powers_formed(depth: usize) -> usize {
+    depth.saturating_sub(2).max(1).ilog2() as usize + 1
+}
+
 impl<T: Ring> Moments<T> {
+    /// The moments of no contexts yet, in enclosures.
     pub fn new(dimension: usize) -> Self {
-        Self { dimension, numbers: Vec::new() }
+        Self { dimension, numbers: Vec::new(), are_enclosures: true }
     }
 
     /// The numbers that one context takes.
@@ -78,20 +87,24 @@ impl<T: Ring> Moments<T> {
 
     /// The same moments in another number type.
     pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Moments<U> {
-        Moments { dimension: self.dimension, numbers: self.numbers.iter().map(convert).collect() }
+        Moments {
+            dimension: self.dimension,
+            numbers: self.numbers.iter().map(convert).collect(),
+            are_enclosures: self.are_enclosures,
+        }
     }
 
     /// The sparse entries of Δ at the `entries` of θ.
     pub fn update(&self, entries: &[T], depth: usize, control: &Control) -> Result<Vec<T>> {
         let mut update = vec![T::zero(); entries.len()];
-        let pass = Pass::new(self.dimension, entries, depth);
+        let pass = Pass::new(self, entries, depth);
         T::vectorised(AddUpdates { moments: self, pass, update: &mut update, control });
         control.check().map(|()| update)
     }
 
     /// The value weights in each context.
     pub fn value_weights(&self, entries: &[T], depth: usize) -> impl Iterator<Item = DMatrix<T>> {
-        let mut pass = Pass::new(self.dimension, entries, depth);
+        let mut pass = Pass::new(self, entries, depth);
         (0..self.count()).map(move |index| {
             pass.forward(&self.context(index));
             DMatrix::from_column_slice(self.dimension, 1, &pass.value_weights)
@@ -116,7 +129,7 @@ impl Moments<Ball> {
             let centre = move |index: usize| contexts.get(index).map_or(0.0, Ball::centre);
             (0..each).map(move |index| Lanes::from_fn(|lane| centre(lane * each + index)))
         });
-        Moments { dimension: self.dimension, numbers: packed.collect() }
+        Moments { dimension: self.dimension, numbers: packed.collect(), are_enclosures: false }
     }
 }
 
@@ -145,48 +158,71 @@ impl<T: Ring> Kernel for AddUpdates<'_, T> {
 struct Pass<'a, T> {
     p: &'a [T],
     q: &'a [T],
-    /// Kᵀ, row by row.
-    step: Vec<T>,
+    /// Kᵀ and its repeated squares, each row by row.
+    powers: Vec<T>,
     /// Each k_l.
     keys: Vec<T>,
     /// S.
     key_sum: Vec<T>,
     value_weights: Vec<T>,
-    /// Four vectors of the reverse pass.
-    reverse: Vec<T>,
+    /// Each −(Kᵀ)^j·Q·z.
+    adjoint_terms: Vec<T>,
+    /// The λ_l that the reverse pass has reached.
+    adjoint: Vec<T>,
+    scratch: Vec<T>,
 }
 
 impl<'a, T: Ring> Pass<'a, T> {
-    fn new(dimension: usize, entries: &'a [T], depth: usize) -> Self {
-        let (width, zeros) = (2 * dimension, |count: usize| vec![T::zero(); count]);
+    fn new(moments: &Moments<T>, entries: &'a [T], depth: usize) -> Self {
+        let (width, zeros) = (2 * moments.dimension, |count: usize| vec![T::zero(); count]);
         let (p, q) = entries.split_at(width);
-        let [step, keys, key_sum, reverse] = [width, depth, 1, 4].map(|vectors| zeros(vectors * width));
-        Self { p, q, step, keys, key_sum, value_weights: zeros(dimension), reverse }
+        let matrices = if moments.are_enclosures { powers_formed(depth) } else { 1 };
+        let [powers, keys, key_sum, adjoint_terms, adjoint, scratch] =
+            [matrices * width, depth, 1, depth, 1, 1].map(|vectors| zeros(vectors * width));
+        Self {
+            p,
+            q,
+            powers,
+            keys,
+            key_sum,
+            value_weights: zeros(moments.dimension),
+            adjoint_terms,
+            adjoint,
+            scratch,
+        }
+    }
+
+    #[inline(always)]
+    fn form_powers(&mut self, context: &Context<'_, T>) {
+        let (width, area) = (self.p.len(), self.q.len());
+        self.powers.fill(T::zero());
+        for row in 0..width {
+            let sums = &mut self.powers[row * width..][..width];
+            sums[row] = T::one();
+            add_rows(sums, context.gram, &self.q[row * width..][..width]);
+        }
+        for index in 1..self.powers.len() / area {
+            let (power, square) = self.powers[(index - 1) * area..].split_at_mut(area);
+            for row in 0..width {
+                add_rows(&mut square[row * width..][..width], power, &power[row * width..][..width]);
+            }
+        }
     }
 
     #[inline(always)]
     fn forward(&mut self, context: &Context<'_, T>) {
+        self.form_powers(context);
         let width = self.p.len();
-        for row in 0..width {
-            let step = &mut self.step[row * width..][..width];
-            step.fill(T::zero());
-            step[row] = T::one();
-            for (column, entry) in self.q[row * width..][..width].iter().enumerate() {
-                if !entry.is_zero() {
-                    add_scaled(step, &context.gram[column * width..], entry);
-                }
-            }
-        }
         for row in 0..width {
             self.keys[row] = context.rewards[row].plus(&dot(self.p, &context.gram[row * width..]));
             self.key_sum[row] = self.keys[row].clone();
         }
         for layer in 1..self.keys.len() / width {
-            let (last, key) = self.keys[(layer - 1) * width..][..2 * width].split_at_mut(width);
+            let (stride, power) = longest_stride(&self.powers, width, layer);
+            let (earlier, rest) = self.keys.split_at_mut(layer * width);
+            let key = &mut rest[..width];
             key.fill(T::zero());
-            for (row, entry) in last.iter().enumerate() {
-                add_scaled(key, &self.step[row * width..], entry);
-            }
+            add_rows(key, power, &earlier[(layer - stride) * width..][..width]);
             for (row, entry) in key.iter().enumerate() {
                 self.key_sum[row] = self.key_sum[row].plus(entry);
             }
@@ -201,33 +237,51 @@ impl<'a, T: Ring> Pass<'a, T> {
     #[inline(always)]
     fn add_update(&mut self, context: &Context<'_, T>, update: &mut [T]) {
         let (dimension, width) = (self.value_weights.len(), self.p.len());
-        let (update_p, update_q) = update.split_at_mut(width);
-        let (last, rest) = self.reverse.split_at_mut(width);
-        let (mut adjoint, rest) = rest.split_at_mut(width);
-        let (mut earlier, image) = rest.split_at_mut(width);
+        let (depth, (update_p, update_q)) = (self.keys.len() / width, update.split_at_mut(width));
 
-        let minus_z = &mut image[..dimension];
+        let minus_z = &mut self.scratch[..dimension];
         for (row, entry) in minus_z.iter_mut().enumerate() {
             let fall = dot(&self.value_weights, &context.error_slope[row * dimension..]);
             *entry = fall.minus(&context.error_at_zero[row]);
         }
         for row in 0..width {
-            last[row] = dot(minus_z, &self.q[row * width..]);
-            adjoint[row] = last[row].clone();
+            self.adjoint[row] = dot(minus_z, &self.q[row * width..]);
+            self.adjoint_terms[row] = self.adjoint[row].clone();
             add_scaled(&mut update_q[row * width..][..dimension], minus_z, &self.key_sum[row]);
         }
-        for layer in (1..self.keys.len() / width).rev() {
-            for row in 0..width {
-                image[row] = dot(adjoint, &context.gram[row * width..]);
-                earlier[row] = last[row].plus(&dot(adjoint, &self.step[row * width..]));
+        for term in 1..depth {
+            for (row, entry) in self.scratch.iter_mut().enumerate() {
+                *entry = dot(&self.adjoint, &context.gram[row * width..]);
             }
-            for (row, key) in self.keys[(layer - 1) * width..][..width].iter().enumerate() {
-                add_scaled(&mut update_q[row * width..][..width], image, key);
+            for (row, key) in self.keys[(depth - 1 - term) * width..][..width].iter().enumerate() {
+                add_scaled(&mut update_q[row * width..][..width], &self.scratch, key);
             }
-            std::mem::swap(&mut adjoint, &mut earlier);
+            let (stride, power) = longest_stride(&self.powers, width, term);
+            let (earlier, rest) = self.adjoint_terms.split_at_mut(term * width);
+            for (row, entry) in rest[..width].iter_mut().enumerate() {
+                *entry = dot(&earlier[(term - stride) * width..][..width], &power[row * width..]);
+                self.adjoint[row] = self.adjoint[row].plus(entry);
+            }
         }
         for (row, entry) in update_p.iter_mut().enumerate() {
-            *entry = entry.plus(&dot(adjoint, &context.gram[row * width..]));
+            *entry = entry.plus(&dot(&self.adjoint, &context.gram[row * width..]));
+        }
+    }
+}
+
+/// The highest exponent among the `powers` that is at most `most`, with its matrix.
+#[inline(always)]
+fn longest_stride<T>(powers: &[T], width: usize, most: usize) -> (usize, &[T]) {
+    let index = (most.ilog2() as usize).min(powers.len() / (width * width) - 1);
+    (1 << index, &powers[index * width * width..])
+}
+
+/// Adds each row of a square `matrix`, times its factor, to `sums`.
+#[inline(always)]
+fn add_rows<T: Ring>(sums: &mut [T], matrix: &[T], factors: &[T]) {
+    for (row, factor) in factors.iter().enumerate() {
+        if !factor.is_zero() {
+            add_scaled(sums, &matrix[row * factors.len()..], factor);
         }
     }
 }

@@ -32,21 +32,37 @@ impl Flow<'_> {
             return Ok(None);
         }
         self.enclosing(region, |field: &dyn Enclosures| {
-            let (jacobian, half_width) = (field.jacobian(region)?, self.space.half_width(&region.radius));
-            if !has_one_zero(&field.at_centre(region)?, &jacobian, &Ball::new(&half_width)) {
-                return Ok(None);
-            }
             let Some(msve) = field.msve(region)? else { return Ok(None) };
+            let msve = Bounds::new(msve.lo().clone().max(Rational::zero()), msve.hi().clone());
+            let at_centre = field.at_centre(region)?;
+            // The Jacobian is most of the work and needs far fewer digits than F, so balls are tried first.
+            let proof = self.proof(region, &at_centre, self.in_balls().jacobian(region)?, &msve);
+            let is_decided = proof.as_ref().is_some_and(|proof| proof.verdict != Verdict::Undecided);
+            if is_decided || !self.affords_big_jacobian(region) {
+                return Ok(proof);
+            }
+            Ok(self.proof(region, &at_centre, field.jacobian(region)?, &msve).or(proof))
+        })
+    }
+
+    fn proof(
+        &self,
+        region: &Region,
+        at_centre: &DMatrix<Ball>,
+        jacobian: DMatrix<Ball>,
+        msve: &Bounds,
+    ) -> Option<Proof> {
+        has_one_zero(at_centre, &jacobian, &Ball::new(&self.space.half_width(&region.radius))).then(|| {
             let of_flow = self.flow_jacobian(region, &jacobian, &Ball::one());
             let is_dissipative = is_dissipative(&jacobian);
-            Ok(Some(Proof {
+            Proof {
                 region: region.clone(),
                 verdict: if is_dissipative { Verdict::Stable } else { verdict(&of_flow) },
                 is_dissipative,
-                msve: Bounds::new(msve.lo().clone().max(Rational::zero()), msve.hi().clone()),
+                msve: msve.clone(),
                 eigenvalues: eigenvalues(&of_flow.map(|entry| entry.centre())),
                 jacobian,
-            }))
+            }
         })
     }
 

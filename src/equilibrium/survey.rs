@@ -12,7 +12,7 @@ use crate::control::Control;
 use crate::error::Result;
 use crate::limits::FLOW_STEPS;
 use crate::meter::Stage;
-use crate::number::{Ball, Enclosure, Rational, Ring, print};
+use crate::number::{Rational, Ring, print};
 
 /// Ends this near each other in every coordinate are taken for one.
 const SAME_END: f64 = 1e-5;
@@ -86,7 +86,7 @@ impl<'a> Survey<'a> {
 
     /// What is certain about a region, if it holds exactly one zero.
     pub fn prove(&self, region: &Region) -> Result<Option<Proof>> {
-        self.admit(region)?;
+        self.whole.admit(region)?;
         self.whole.prove(region)
     }
 
@@ -148,7 +148,7 @@ impl<'a> Survey<'a> {
         };
         let mut best = Err(Unproved::TooWide);
         for digits in RADIUS_DIGITS {
-            if self.admit(&in_whole(&near.centre, digits)).is_err() {
+            if self.whole.admit(&in_whole(&near.centre, digits)).is_err() {
                 continue;
             }
             let Some(narrowed) = flow.narrow(&mut near, digits)? else { continue };
@@ -161,16 +161,6 @@ impl<'a> Survey<'a> {
             best = Ok(proof);
         }
         Ok(best)
-    }
-
-    /// Refuses a region whose proof would be too much work.
-    fn admit(&self, region: &Region) -> Result<()> {
-        let Flow { training, depth, ref space, .. } = self.whole;
-        let block_shaped = space.has_block_shape(&region.centre);
-        match region.precision() {
-            None => training.admit::<Ball>(depth, block_shaped),
-            Some(_) => training.admit::<Enclosure>(depth, block_shaped),
-        }
     }
 
     /// The flow of the blocks if `point` is within `slack` of them, with the point in its coordinates.

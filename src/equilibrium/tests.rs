@@ -132,6 +132,20 @@ proptest! {
     }
 }
 
+/// These depths take one to four squares of K, and end on a square, just before one or just after.
+#[test]
+fn the_field_is_right_where_enclosures_take_squares() {
+    let training = training(&noisy_tasks(), "td", "model", SPACES[0]);
+    for depth in [1, 4, 5, 6, 8, 9, 10, 18] {
+        assert_field_is_exact(
+            &training,
+            &Region { centre: numbers("-1 9/10 1/10 -1/5"), radius: q("0") },
+            depth % 4,
+            depth,
+        );
+    }
+}
+
 #[test]
 fn the_relabelled_tasks_are_those_of_a_closed_family() {
     let plain = training(&family("boyan:d=3,count=2"), "td", "model", SPACES[0]);

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use nalgebra::DMatrix;
 use num_traits::Zero;
 
-use super::moments::{Moments, error_moments};
+use super::moments::{Moments, error_moments, powers_formed};
 use super::space::{Free, Space};
 use super::symmetry::{Relabelling, Symmetry};
 use crate::control::Control;
@@ -64,7 +64,7 @@ impl Training {
         limits::at_most(deepest, limits::EQUILIBRIUM_DEPTH, "layers in an equilibrium", remedy)?;
         let tasks = setting.merged(tasks, deepest, control)?;
         let (dimension, discount) = (tasks[0].dimension(), &tasks[0].discount);
-        let admit = |contexts: usize| setting.admit::<Ball>(dimension, contexts, deepest);
+        let admit = |contexts: usize| setting.admit(dimension, contexts, deepest);
         let balls = Enclosed::new(&tasks, &setting, Ball::BITS, &admit, control)?;
         let is_sparse = setting.free == Free::Sparse;
         Ok(Self {
@@ -77,11 +77,16 @@ impl Training {
         })
     }
 
-    /// Refuses a Jacobian in the arithmetic `T` that is too much work. At a point that is not `block_shaped`
-    /// it must be evaluated once for each relabelling.
-    pub fn admit<T: Enclosing>(&self, depth: usize, block_shaped: bool) -> Result<()> {
+    /// Refuses so many `columns` of a Jacobian in the arithmetic `T`, if they are too much work. At a point that
+    /// is not `block_shaped`, each must be evaluated once for each relabelling.
+    pub fn admit<T: Enclosing>(&self, columns: usize, depth: usize, block_shaped: bool) -> Result<()> {
         let images = if block_shaped { 1 } else { self.relabellings.len().max(1) };
-        self.setting.admit::<T>(self.space.dimension, self.balls.moments.count() * images, depth)
+        admit_columns::<T>(columns * images, self.space.dimension, self.balls.moments.count(), depth)
+    }
+
+    /// The columns that one Jacobian takes.
+    pub fn columns(&self) -> usize {
+        self.setting.columns(self.space.dimension)
     }
 
     /// The tasks in enclosures of `bits` bits.
@@ -150,7 +155,7 @@ impl Setting {
                 merged[known].weight += task.weight;
             } else {
                 alike.push(merged.len());
-                self.admit::<Ball>(task.dimension(), merged.len() + 1, deepest)?;
+                self.admit(task.dimension(), merged.len() + 1, deepest)?;
                 merged.push(task);
             }
         }
@@ -190,19 +195,31 @@ impl Setting {
         Ok(())
     }
 
-    /// Refuses a Jacobian over so many `contexts` in the arithmetic `T`, if it is too much work.
-    fn admit<T: Enclosing>(&self, dimension: usize, contexts: usize, depth: usize) -> Result<()> {
-        let width = 2 * dimension;
-        let columns = match (self.free, self.symmetry) {
+    fn columns(&self, dimension: usize) -> usize {
+        match (self.free, self.symmetry) {
             (Free::Blocks, Symmetry::Signs) => 4,
             (Free::Blocks, Symmetry::States) => 7,
-            (Free::Sparse, _) => width * (width + 1),
-        };
-        // A product of dual numbers takes three products. A pass forms one matrix, and has four products of a
-        // matrix with a vector in each layer.
-        let pass = Work(3.0) * T::COST * (width * width) * (width + 4 * depth);
-        limits::EQUILIBRIUM_JACOBIAN.admit(pass * contexts * columns)
+            (Free::Sparse, _) => 2 * dimension * (2 * dimension + 1),
+        }
     }
+
+    /// Refuses a Jacobian in balls over so many `contexts`, if it is too much work.
+    fn admit(&self, dimension: usize, contexts: usize, depth: usize) -> Result<()> {
+        admit_columns::<Ball>(self.columns(dimension), dimension, contexts, depth)
+    }
+}
+
+fn admit_columns<T: Enclosing>(
+    columns: usize,
+    dimension: usize,
+    contexts: usize,
+    depth: usize,
+) -> Result<()> {
+    // A product of dual numbers takes three products. A pass forms a few matrices, and has four products of a
+    // matrix with a vector in each layer.
+    let width = 2 * dimension;
+    let pass = Work(3.0) * T::COST * (width * width) * (width * powers_formed(depth) + 4 * depth);
+    limits::EQUILIBRIUM_JACOBIAN.admit(pass * contexts * columns)
 }
 
 impl<T: Enclosing> Enclosed<T> {

@@ -97,7 +97,11 @@ impl Request {
             (None, Some(_)) => vec![Rational::zero(); space.size()],
             (None, None) => space.td(),
         };
-        training.admit::<Ball>(deepest, self.starts.is_none() && space.has_block_shape(&centre))?;
+        training.admit::<Ball>(
+            training.columns(),
+            deepest,
+            self.starts.is_none() && space.has_block_shape(&centre),
+        )?;
 
         let starts = self.starts_around(floats(&centre));
         let stage = Survey::stage(control, starts.len() * depths.len());
