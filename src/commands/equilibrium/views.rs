@@ -39,7 +39,6 @@ impl Outcome {
     /// A row for each equilibrium. Every digit is certain, but for the cosine and the share of the starts.
     pub fn table(&self) -> Table {
         let number = |value: Option<&Value>| value.map(|value| value.rounded(5));
-        let cosine = |cosine: Option<f64>| cosine.map(|cosine| print::float(cosine, 4));
         let mut columns: Vec<Column<'_>> = vec![
             ("depth", Box::new(|own| Some(own.depth.to_string()))),
             ("verdict", Box::new(|own| Some(own.verdict.to_string()))),
@@ -48,8 +47,8 @@ impl Outcome {
             columns.push((name, Box::new(move |own| number(own.blocks.as_ref()?.get(index)))));
         }
         columns.push(match self.followed.training.setting.symmetry {
-            Symmetry::Signs => ("alignment", Box::new(move |own| cosine(own.alignment))),
-            Symmetry::States => ("ictd_cosine", Box::new(move |own| cosine(own.ictd_cosine))),
+            Symmetry::Signs => ("alignment", Box::new(|own| Some(print::float(own.alignment?, 4)))),
+            Symmetry::States => ("ictd_cosine", Box::new(|own| Some(print::float(own.ictd_cosine?, 6)))),
         });
         columns.push(("MSVE", Box::new(move |own| number(own.msve.as_ref()))));
         columns.push(("θ^TD's MSVE", Box::new(move |own| number(own.td_msve.as_ref()))));
