@@ -143,7 +143,7 @@ def equilibrium(
     reply = Reply(_native.equilibrium, **arguments | specs)
     body = reply.body
     return EquilibriaResult(
-        tuple(map(_equilibrium, body["equilibria"], body["params"])),
+        tuple(_equilibrium(*pair, reply.inputs) for pair in zip(body["equilibria"], body["params"], strict=True)),
         tuple(body["block_names"]),
         body["heading"],
         Table(**body["table"]),
@@ -156,11 +156,11 @@ def equilibrium(
     )
 
 
-def _equilibrium(body: dict[str, Any], params: dict[str, Any] | None) -> Equilibrium:
+def _equilibrium(body: dict[str, Any], params: dict[str, Any] | None, inputs: tuple[str, ...]) -> Equilibrium:
     return Equilibrium(
         blocks=body["blocks"] and tuple(map(from_json, body["blocks"])),
         eigenvalues=np.array([complex(value["re"], value["im"]) for value in body["eigenvalues"]]),
-        params=None if params is None else read_params(params),
+        params=None if params is None else read_params(params, inputs),
         share=body["starts"]["share"],
         details=body,
         **{key: body[key] for key in ("depth", "verdict", "reason", "alignment", "ictd_cosine")},

@@ -17,7 +17,7 @@ use crate::equilibrium::{Ends, Free, NAMING_DISTANCE, Setting, Space, Survey, Sy
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::number::{Ball, Rational};
-use crate::task::{Context, Task, seeded};
+use crate::task::{Context, seeded};
 use crate::update::Loss;
 
 /// A figure of the flow shows the paths from this many starts at most.
@@ -57,7 +57,7 @@ pub struct Request {
 impl Default for Request {
     fn default() -> Self {
         Self {
-            tasks: Vec::<Task>::new().into(),
+            tasks: TasksSpec::default(),
             depths: Vec::new(),
             loss: Loss::default(),
             context: Context::default(),
