@@ -1,9 +1,11 @@
 //! `ictd limit`.
 
+use std::path::PathBuf;
+
 use super::Status;
 use super::output::{self, Monitor};
 use super::specs::{ParamsOptions, TaskOptions};
-use crate::commands::limit::{Request, Verdict};
+use crate::commands::limit::{Request, Trend};
 use crate::error::Result;
 use crate::task::Context;
 use crate::update::Loss;
@@ -18,18 +20,21 @@ Exit status: 0 J vanishes, persists or diverges; 2 bad usage or input, or past a
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// td or residual-gradient with any step and scale, or a file that holds one of them with any C
+    /// Looped parameters of the sparse shape: a construction such as td:step=1/2, trained ones, or a certificate
     #[arg(long, value_name = "SPEC")]
     params: String,
     /// A task file (JSON, .npz, PRISM .tra) or a family, such as grid:states=2 or boyan
     #[arg(long, value_name = "SPEC")]
     tasks: String,
-    /// The target that the update moves the output towards
-    #[arg(long, default_value = "td")]
+    /// The target that the update moves the output towards: td, mc, n-step:N or lambda:X
+    #[arg(long, default_value_t = Request::default().loss)]
     loss: Loss,
-    /// What the Transformer is shown: model, trajectory:inf or path:S0,S1,…
-    #[arg(long, default_value = "model")]
-    context: Context,
+    /// What the Transformer is shown: model, trajectory:inf or path:S0,S1,… [default: the context of training, or else model]
+    #[arg(long)]
+    context: Option<Context>,
+    /// Write a Lake project in which Lean proves that J vanishes
+    #[arg(long, value_name = "FOLDER")]
+    lean: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -42,8 +47,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let mut request =
         Request::new(args.params_options.spec(&args.params), args.task_options.spec(&args.tasks));
-    (request.loss, request.context) = (args.loss, args.context);
+    (request.loss, request.context, request.lean) = (args.loss, args.context, args.lean);
     let outcome = request.run(&Monitor::new().control)?;
     output::print(if args.json { serde_json::json!(outcome).to_string() } else { outcome.to_string() })?;
-    Ok(if outcome.verdict == Verdict::Undecided { Status::Undecided } else { Status::AsExpected })
+    Ok(if outcome.verdict == Trend::Undecided { Status::Undecided } else { Status::AsExpected })
 }

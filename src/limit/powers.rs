@@ -1,79 +1,96 @@
 //! Two certificates from high powers of M, which repeated squaring encloses.
 
 use nalgebra::DMatrix;
-use num_traits::{One, Zero};
+use num_traits::One;
 
-use super::effort::Effort;
+use super::algebra::{ExactMatrix, metered_product, product_terms};
+use super::if_affordable;
 use super::recursion::Recursion;
-use super::spectrum::row_norm;
+use super::task::ExactTask;
 use crate::error::Result;
-use crate::number::{Ball, Enclosing, Enclosure, Field, Rational, product, sum, transposed};
+use crate::limits::LIMIT_OPTIONAL_WORK;
+use crate::meter::{Meter, Work};
+use crate::number::{Ball, Enclosing, Enclosure, Rational, Ring, product, sum, transposed};
+use crate::update::Loss;
 
 /// The powers go up to 2 to this number.
-const SQUARINGS: u32 = 44;
+pub const SQUARINGS: u32 = 44;
 const PRECISION: usize = 1024;
 
 /// A k with ‖M^k‖∞ < 1, if one is found.
-pub fn contracting_power(map: &DMatrix<Rational>, effort: &Effort<'_>) -> Result<Option<u64>> {
-    if row_norm(map) < Rational::one() {
+pub fn contracting_power(map: &DMatrix<Rational>, meter: &Meter<'_>) -> Result<Option<u64>> {
+    if ExactMatrix::new(map).norm() < Rational::one() {
         return Ok(Some(1));
     }
     let mut power = map.map(|entry| Ball::new(&entry));
     for squarings in 1..=SQUARINGS {
-        power = squared(&power, effort)?;
-        let is_small = |norm: Ball| norm.binary_sizes().is_some_and(|sizes| sizes.most < Some(0));
-        if power.row_iter().all(|row| is_small(sum(&row.map(|entry| entry.magnitude())))) {
+        power = squared(&power, squarings, meter)?;
+        if norm_size(&power).is_some_and(|size| size < 0) {
             return Ok(Some(1 << squarings));
         }
     }
     Ok(None)
 }
 
-/// Whether J is certainly unbounded, given the weighted contexts whose w_L is not known to converge.
-///
-/// Scaling C by 1 + ε moves w_L by ε·L·M^(L−1)·u. So c·ΔP's corner at depth L + 1 is (L + 1)·t_L, where
-/// t_L is the weighted sum of e(w_(L+1))·M^L·u, and J is unbounded unless t_L tends to 0. It does so for
-/// the other contexts. Growth that no query sees, or that cancels among tasks, is absent from t_L.
-///
-/// The sequence t obeys a linear recurrence of order n ≤ Σ (d + 1)², whose roots are products of excited
-/// eigenvalues and 1. If it tends to 0, they are all at most r = 1 − `gap` in size, and for r ≥ ½ Newton's
-/// interpolation of z^L at them gives |t_L| ≤ n·(4L)^n·r^L·max |t_j| over j < n. One enclosed t_L above
-/// that bound refutes it.
-pub fn is_unbounded(
-    contexts: &[(&Rational, &Recursion)],
-    gap: &Rational,
-    effort: &Effort<'_>,
-) -> Result<bool> {
-    // Big floats have the range and the digits for a defective eigenvalue, or beside an unseen larger one.
-    Ok(outgrows::<Ball>(contexts, gap, effort)? || outgrows::<Enclosure>(contexts, gap, &effort.slight())?)
+/// One context of a mixture.
+pub struct Weighted<'a, T> {
+    pub weight: &'a Rational,
+    pub task: &'a ExactTask,
+    pub recursion: &'a Recursion<T>,
 }
 
-fn outgrows<T: Enclosing>(
-    contexts: &[(&Rational, &Recursion)],
+/// Whether J is certainly unbounded, given all the contexts whose w_L is not known to converge.
+///
+/// Scaling P's last row by 1 + ε moves w_L by ε·L·M^(L−1)·u. So at depth L + 1, the dot product of that row with
+/// the same row of ΔP is (L + 1)·t_L, where t_L is the weighted sum of e(w_(L+1))·M^L·u. J is unbounded unless
+/// t_L tends to 0, which it does for the other contexts. Growth that no query sees, or that cancels among
+/// tasks, is absent from t_L.
+pub fn is_unbounded(
+    contexts: &[Weighted<'_, Rational>],
+    loss: Loss,
     gap: &Rational,
-    effort: &Effort<'_>,
+    meter: &Meter<'_>,
 ) -> Result<bool> {
-    let enclose = |number: &Rational| T::enclosing(number, PRECISION);
-    let enclosed = |matrix: &DMatrix<Rational>| matrix.map(|entry| enclose(&entry));
-    // Y = [[M, u], [0, 1]] has Y^L = [[M^L, w_L], [0, 1]], and t_L = (R·Y^L·Y·last)·(Y^L·(u; 0)).
+    // Big floats have the range and the digits for a defective eigenvalue, or beside an unseen larger one.
+    let optional = Meter::new(LIMIT_OPTIONAL_WORK, meter.control);
+    let (as_ball, as_big_float) = (Ball::new, |number: &Rational| Enclosure::new(number, PRECISION));
+    Ok(if_affordable(outgrows(contexts, as_ball, loss, gap, meter))? == Some(true)
+        || if_affordable(outgrows(contexts, as_big_float, loss, gap, &optional))? == Some(true))
+}
+
+/// Whether the t_L of [`is_unbounded`] is shown not to tend to 0. For a `gap` of 0, it is then unbounded.
+///
+/// The sequence t obeys a linear recurrence whose roots are products of excited eigenvalues and 1. Its order n
+/// is at most the sum of (1 + the number of weights)² over the contexts. If t tends to 0, the roots are all at
+/// most r = 1 − `gap` in size, and for r ≥ ½ Newton's interpolation of z^L at them gives
+/// |t_L| ≤ n·(4L)^n·r^L·max |t_j| over j < n. One enclosed t_L above that bound refutes it.
+pub fn outgrows<S: Ring, T: Enclosing>(
+    contexts: &[Weighted<'_, S>],
+    enclose: impl Fn(&S) -> T,
+    loss: Loss,
+    gap: &Rational,
+    meter: &Meter<'_>,
+) -> Result<bool> {
+    let constant = |number: &Rational| T::enclosing(number, PRECISION);
+    // Y = [[M, u], [0, 1]] has Y^L = [[M^L, w_L], [0, 1]]. With the R that takes (w; 1) to the weighted e(w),
+    // t_L = (R·Y^L·Y·last)·(Y^L·(u; 0)).
     let (mut powers, mut readers) = (Vec::new(), Vec::new());
-    let (mut order, mut step_size, mut reader_size) = (0, Rational::one(), Rational::one());
-    for (weight, recursion) in contexts {
-        let step = bordered(&recursion.map, &recursion.first_step, Rational::one());
-        let reader =
-            bordered(&-&recursion.error_slope, &recursion.first_error, Rational::zero()) * (*weight).clone();
+    let (mut order, mut step_size, mut reader_size) = (0, 0, 0);
+    for context in contexts {
+        let recursion = context.recursion.converted(&enclose);
+        let step = bordered(&recursion.map, &recursion.first_step, T::one());
+        let reader = error_reader(context.task, recursion.outputs, loss, meter)? * constant(context.weight);
+        let (Some(own_step), Some(own_reader)) = (norm_size(&step), norm_size(&reader)) else {
+            return Ok(false);
+        };
         order += step.len() as i128;
-        step_size = step_size.max(row_norm(&step));
-        reader_size = reader_size.max(row_norm(&reader));
-        let start = recursion.first_step.clone().insert_row(recursion.first_step.len(), Rational::zero());
-        let ends = [&step.columns(step.ncols() - 1, 1).into_owned(), &start].map(enclosed);
-        powers.push(enclosed(&step));
-        readers.push((enclosed(&reader), ends));
+        (step_size, reader_size) = (step_size.max(own_step), reader_size.max(own_reader));
+        let start = recursion.first_step.insert_row(recursion.map.nrows(), T::zero());
+        readers.push((reader, step.columns(step.ncols() - 1, 1).into_owned(), start));
+        powers.push(step);
     }
     // log₂ of n·max |t_j|, as each of fewer than n terms of t_j is at most ‖R‖·‖Y‖^(2j+2).
-    let early = 2 * (order.ilog2() + 1) as i128
-        + reader_size.binary_size() as i128
-        + 2 * order * step_size.binary_size() as i128;
+    let early = 2 * (order.ilog2() + 1) as i128 + reader_size as i128 + 2 * order * step_size as i128;
 
     // The powers are held over a common 2^exponent.
     let mut exponent: i128 = 0;
@@ -83,11 +100,11 @@ fn outgrows<T: Enclosing>(
         else {
             return Ok(false);
         };
-        let factor = enclose(&Rational::two_to(-size));
+        let factor = constant(&Rational::two_to(-size));
         exponent = 2 * (exponent + size as i128);
         let mut total = T::zero();
-        for (power, (reader, [weights, step])) in powers.iter_mut().zip(&readers) {
-            *power = squared(&power.map(|entry| entry.times(&factor)), effort)?;
+        for (power, (reader, weights, step)) in powers.iter_mut().zip(&readers) {
+            *power = squared(&power.map(|entry| entry.times(&factor)), squarings, meter)?;
             let error = product(reader, &product(&*power, weights));
             total += product(transposed(&error), &product(&*power, step))[0].clone();
         }
@@ -102,19 +119,40 @@ fn outgrows<T: Enclosing>(
     Ok(false)
 }
 
+/// The matrix that takes (w; 1) to (e(w); 0), where e(w) is the expected error of the loss along each weight.
+fn error_reader<T: Enclosing>(
+    task: &ExactTask,
+    outputs: DMatrix<T>,
+    loss: Loss,
+    meter: &Meter<'_>,
+) -> Result<DMatrix<T>> {
+    let (each, constant) = (Work(T::COST as f64), |number: &Rational| T::enclosing(number, PRECISION));
+    let (query, target) = task.target(outputs.clone(), loss, constant, |_| each, meter)?;
+    let queried = outputs.map_with_location(|state, _, entry| entry.times(&query[state])).transpose();
+    let slopes = target.features.map_or_else(|| -&outputs, |later| later - &outputs);
+    let first_error = product(&queried, &target.rewards);
+    Ok(bordered(&metered_product(&queried, &slopes, each, meter)?, &first_error, T::zero()))
+}
+
 /// [[`matrix`, `column`], [0, `corner`]].
-fn bordered(matrix: &DMatrix<Rational>, column: &DMatrix<Rational>, corner: Rational) -> DMatrix<Rational> {
+fn bordered<T: Enclosing>(matrix: &DMatrix<T>, column: &DMatrix<T>, corner: T) -> DMatrix<T> {
     let size = column.len();
-    let mut bordered = matrix.clone().resize(size + 1, size + 1, Rational::zero());
+    let mut bordered = matrix.clone().resize(size + 1, size + 1, T::zero());
     bordered.view_mut((0, size), (size, 1)).copy_from(column);
     bordered[(size, size)] = corner;
     bordered
 }
 
-fn squared<T: Enclosing>(matrix: &DMatrix<T>, effort: &Effort<'_>) -> Result<DMatrix<T>> {
-    let filled = |line: &mut dyn Iterator<Item = &T>| line.filter(|entry| !entry.is_zero()).count();
-    let lines = matrix.row_iter().zip(matrix.column_iter());
-    let steps: usize = lines.map(|(row, column)| filled(&mut row.iter()) * filled(&mut column.iter())).sum();
-    effort.spend(steps as f64 * T::COST as f64)?;
+/// A k with ‖`matrix`‖∞ ≤ 2^k, unless an entry is unbounded. It is no less than the least exponent of a float.
+pub fn norm_size<T: Enclosing>(matrix: &DMatrix<T>) -> Option<isize> {
+    let mut norms = matrix.row_iter().map(|row| sum(&row.map(|entry| entry.magnitude())));
+    let least = f64::MIN_EXP as isize;
+    norms.try_fold(least, |size, norm| Some(size.max(norm.binary_sizes()?.most.unwrap_or(least))))
+}
+
+/// Squaring number `count`.
+pub fn squared<T: Enclosing>(matrix: &DMatrix<T>, count: u32, meter: &Meter<'_>) -> Result<DMatrix<T>> {
+    meter.control.report("squarings of the matrix", count as usize - 1, SQUARINGS as usize);
+    meter.spend(Work(T::COST as f64) * product_terms(matrix, matrix))?;
     Ok(product(matrix, matrix))
 }

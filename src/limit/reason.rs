@@ -10,7 +10,7 @@ use crate::number::Rational;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
-pub enum Verdict {
+pub enum Trend {
     /// J tends to 0.
     Vanishes,
     /// The value weights converge, but J stays above a positive number. It may even grow.
@@ -21,7 +21,7 @@ pub enum Verdict {
     Undecided,
 }
 
-impl fmt::Display for Verdict {
+impl fmt::Display for Trend {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(match self {
             Self::Vanishes => "vanishes",
@@ -50,12 +50,12 @@ pub enum Reason {
 }
 
 impl Reason {
-    pub fn verdict(&self) -> Verdict {
+    pub fn verdict(&self) -> Trend {
         match self {
-            Self::AlwaysZero | Self::ErrorVanishes => Verdict::Vanishes,
-            Self::ErrorRemains(_) => Verdict::Persists,
-            Self::Unbounded => Verdict::Diverges,
-            _ => Verdict::Undecided,
+            Self::AlwaysZero | Self::ErrorVanishes => Trend::Vanishes,
+            Self::ErrorRemains(_) => Trend::Persists,
+            Self::Unbounded => Trend::Diverges,
+            _ => Trend::Undecided,
         }
     }
 }
@@ -72,7 +72,7 @@ impl fmt::Display for Reason {
             Self::ErrorRemains(_) => {
                 "The value weights converge, but to a point that leaves an expected error, so part of ΔP tends to a limit that is not 0, and J stays away from 0."
             }
-            Self::Unbounded => "The value weights are unbounded, and so are the corner of ΔP and J.",
+            Self::Unbounded => "The value weights are unbounded, and so are ΔP's last row and J.",
             Self::RowVanishes => {
                 "The value weights converge to a point that leaves an expected error, but the part of ΔP that would show it tends to 0 or cancels among the tasks. The rest of Δ was not decided."
             }

@@ -1,18 +1,21 @@
-//! The verdicts against cases worked by hand, and against certified depth curves.
+//! The verdicts against cases worked by hand.
 
-use dashu_int::IBig;
+mod curves;
+
 use nalgebra::DMatrix;
-use num_traits::{One, Zero};
+use num_traits::Zero;
 use proptest::prelude::*;
 
-use super::effort::Effort;
 use super::mixture::Limit;
-use super::polynomial::{Polynomial, Roots};
-use super::{Reason, Verdict, decide};
+use super::task::ExactTask;
+use super::{Reason, Trend, decide};
 use crate::control::Control;
-use crate::number::Ring;
+use crate::limits::LIMIT_WORK;
+use crate::meter::Meter;
 use crate::testing::{self, chain, numbers, q, rows};
-use crate::{Bounds, Construction, Context, ErrorKind, Family, Loss, Neu, Params, Rational, Task, Tasks};
+use crate::{
+    Construction, Context, ErrorKind, Family, Layer, Loss, Neu, Params, Rational, Step, Task, Tasks,
+};
 
 fn named(spec: &str, dimension: usize) -> Params {
     spec.parse::<Construction>().unwrap().build(dimension, 1).unwrap()
@@ -43,41 +46,6 @@ fn limit_under(map: &str, task: &Task) -> Limit {
     limit_of(&params, task, Loss::Td, "model")
 }
 
-fn polynomial(factors: &[&[i64]]) -> Polynomial {
-    let factors =
-        factors.iter().map(|factor| Polynomial::new(factor.iter().copied().map(IBig::from).collect()));
-    factors.fold(Polynomial::one(), |product, factor| product.times(&factor))
-}
-
-#[test]
-fn roots_are_placed_exactly() {
-    let control = Control::default();
-    let roots = |factors: &[&[i64]]| polynomial(factors).roots(&Effort::new(&control)).unwrap();
-    let (half, turn): (&[i64], &[i64]) = (&[-1, 2], &[5, -6, 5]);
-    assert_eq!(roots(&[half, half, &[0, 1], &[999, 0, 1000]]), Roots::Inside);
-    assert_eq!(roots(&[half, &[-2, 1]]), Roots::Outside);
-    assert_eq!(roots(&[turn, half, &[1001, 0, 1000]]), Roots::Outside);
-    assert_eq!(roots(&[turn, half]), Roots::OnCircle { factor: polynomial(&[turn]), repeated: false });
-    assert!(matches!(roots(&[turn, half, turn]), Roots::OnCircle { repeated: true, .. }));
-}
-
-proptest! {
-    #![proptest_config(testing::config(48))]
-
-    /// The factors are z − a/b and z² + (a/b)², so ties and multiple roots are common.
-    #[test]
-    fn the_radius_encloses_the_largest_root(roots in prop::collection::vec((-4..=4i64, 1..=3i64, any::<bool>()), 1..7)) {
-        let factors: Vec<_> = roots.iter().map(|&(a, b, real)| if real { vec![-a, b] } else { vec![a * a, 0, b * b] }).collect();
-        let product = polynomial(&factors.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        let largest = roots.iter().map(|&(a, b, _)| Rational::new(a.abs(), b)).max().unwrap();
-        let control = Control::default();
-        let radius = product.radius(&Effort::new(&control)).unwrap();
-        prop_assert!(radius.contains(&largest) && radius.hi().minus(radius.lo()) < q("1e-12"));
-        let place = product.roots(&Effort::new(&control)).unwrap();
-        prop_assert_eq!((place == Roots::Inside, place == Roots::Outside), (largest < q("1"), largest > q("1")));
-    }
-}
-
 #[test]
 fn the_standard_setting_has_its_exact_rate() {
     let task = chain("9/10", "1/5 4/5 0; 0 1/2 1/2; 1/3 1/3 1/3", "1 -1 2");
@@ -87,7 +55,7 @@ fn the_standard_setting_has_its_exact_rate() {
         assert_eq!((limit.msve, limit.power), (Some(q("0")), Some(1)));
     }
     let residual = limit("residual-gradient:step=1/2", &task);
-    assert_eq!((residual.verdict(), residual.power.is_some()), (Verdict::Vanishes, true));
+    assert_eq!((residual.verdict(), residual.power.is_some()), (Trend::Vanishes, true));
 }
 
 #[test]
@@ -101,7 +69,7 @@ fn the_unit_circle_is_decided_exactly() {
     // A rotation, and one that is shrunk by less than any enclosure of the rate shows.
     assert_eq!(limit_under("3/5 -4/5; 4/5 3/5", &still("1 0")).reason, Reason::Oscillates);
     let shrunk = limit_under("3/5 -4/5; 4/5 0.599999999999999999999999", &still("1 0"));
-    assert_eq!((shrunk.verdict(), shrunk.rate.hi()), (Verdict::Vanishes, &q("1")));
+    assert_eq!((shrunk.verdict(), shrunk.rate.hi()), (Trend::Vanishes, &q("1")));
 }
 
 #[test]
@@ -113,7 +81,7 @@ fn defective_eigenvalues_are_told_from_simple_ones() {
     let drifting = limit_under("1 1; 0 1", &still("0 1"));
     assert_eq!((drifting.reason, drifting.rate, drifting.msve), (Reason::Unbounded, q("1").into(), None));
     let slow = limit_under("1/2 100; 0 1/2", &still("1 1"));
-    assert_eq!((slow.verdict(), slow.rate, slow.power), (Verdict::Vanishes, q("1/2").into(), Some(16)));
+    assert_eq!((slow.verdict(), slow.rate, slow.power), (Trend::Vanishes, q("1/2").into(), Some(16)));
 }
 
 #[test]
@@ -130,7 +98,9 @@ fn an_eigenvalue_that_is_not_excited_decides_nothing_unless_it_is_on_the_circle(
 #[test]
 fn growth_that_no_query_sees_is_not_called_divergence() {
     let task = still("1 1").with_query(numbers("1 0")).unwrap();
-    assert_eq!(limit_under("1/2 0; 0 3", &task).reason, Reason::UnseenGrowth);
+    let unseen = limit_under("1/2 0; 0 3", &task);
+    // The queried state has the value 1, and its output tends to 1/2 + 1/4 + …
+    assert_eq!((unseen.reason, unseen.msve), (Reason::UnseenGrowth, Some(q("0"))));
     assert_eq!(limit_under("2 0; 0 3", &task).reason, Reason::Unbounded);
 }
 
@@ -164,7 +134,7 @@ fn a_mixture_goes_by_its_weighted_tasks() {
     assert_eq!(alone.msve, Some(q("1/25")));
     assert_eq!(limit("td", &vec![lossy.clone(), mirrored]).reason, Reason::RowVanishes);
     let spoilt = limit("td", &vec![lossy.clone(), wild.clone()]);
-    assert_eq!((spoilt.verdict(), spoilt.task, spoilt.rate), (Verdict::Diverges, Some(1), q("8").into()));
+    assert_eq!((spoilt.verdict(), spoilt.task, spoilt.rate), (Trend::Diverges, Some(1), q("8").into()));
     assert_eq!(limit("td:scale=2", &vec![lossy, wild.with_weight(q("0")).unwrap()]), alone);
 }
 
@@ -175,88 +145,89 @@ fn other_parameters_are_not_covered_and_large_tasks_are_refused() {
     };
     let mut nudged = named("td", 1);
     nudged.layer_mut(0).p[0] = q("1e-30");
-    for params in
-        ["zero", "one-layer", "td:per-layer", "td-lambda"].map(|spec| named(spec, 1)).iter().chain([&nudged])
-    {
+    for params in ["td:per-layer", "td-lambda"].map(|spec| named(spec, 1)).iter().chain([&nudged]) {
         assert_eq!(decided(params, &still("1")), Ok(None));
     }
-    let large: Family = "dense:states=300,d=2,count=1".parse().unwrap();
-    assert_eq!(decided(&named("td", 2), &large).unwrap_err().kind(), ErrorKind::Limit);
+    let large: Family = "dense:states=2,d=1000,count=1".parse().unwrap();
+    assert_eq!(super::admit_features(&large.task(0).unwrap()).unwrap_err().kind(), ErrorKind::Limit);
 }
 
-fn log(bounds: &Bounds) -> f64 {
-    bounds.hi().log10().unwrap_or(f64::NEG_INFINITY)
+/// Parameters for one feature, from P's last row and Q's top-left block.
+fn sparse(p: &str, q: &str) -> Params {
+    let p = rows(&format!("0 0 0; 0 0 0; {p}"));
+    Params::looped(Layer { p, q: rows(q).resize(3, 3, Rational::zero()) }).unwrap()
 }
 
-fn setting() -> impl Strategy<Value = (Params, Vec<Task>, Loss, Context)> {
-    let spec = prop::sample::select(&[
-        "td",
-        "td:scale=-2",
-        "td:step=1/3",
-        "td:step=1/8",
-        "residual-gradient:step=1/4",
-    ]);
-    let context =
-        prop::sample::select(&["model", "trajectory:inf", "trajectory:inf", "path:0,0", "trajectory:1"]);
-    (1..=2usize, spec, context, any::<[bool; 2]>()).prop_flat_map(|(d, spec, context, [is_mc, is_plain])| {
-        (testing::matrix(d, d), prop::collection::vec(testing::task(3, d), 1..=2)).prop_map(
-            move |(any, tasks)| {
-                let params = if is_plain {
-                    named(spec, d)
-                } else {
-                    with_preconditioner(spec, DMatrix::identity(d, d) + any * q("1/4"))
-                };
-                (params, tasks, if is_mc { Loss::Mc } else { Loss::Td }, context.parse().unwrap())
-            },
-        )
-    })
-}
-
-/// Runs the Transformer to a depth at which the rate predicts a change by 10^±30.
 #[test]
-fn verdicts_rates_and_limits_agree_with_certified_depth_curves() {
-    let seen = std::cell::RefCell::new(Vec::new());
-    proptest!(testing::config(320), |((params, tasks, loss, context) in setting())| {
-        let limit = decide(&params, &tasks, loss, &context, &Control::default()).unwrap().unwrap();
-        let slope = log(&limit.rate).max(-1.0);
-        let depth = (30.0 / slope.abs()).ceil();
-        // A rate above 1 beside `vanishes` is that of a task whose update is always 0, and predicts no depth.
-        let is_idle = limit.reason == Reason::AlwaysZero || (limit.verdict() == Verdict::Vanishes && slope > 0.0);
-        if depth > 200.0 || is_idle || limit.verdict() == Verdict::Undecided {
-            return Ok(());
-        }
-        let neu = Neu::new(&params, [depth as usize, 2 * depth as usize]).loss(loss).context(context);
-        let [near, far] = <[_; 2]>::try_from(neu.certified(&tasks, 18).unwrap()).unwrap();
-        let is_close = |bounds: &Bounds, limit: &Rational| bounds.lo().minus(limit).abs() < q("1e-12") * (limit.abs() + Rational::one());
-        prop_assert!(limit.msve.as_ref().is_none_or(|msve| is_close(&far.msve, msve)));
-        // In decades over the second half, where a power of L adds at most 2.
-        let (change, expected) = (log(&far.neu) - log(&near.neu), slope * depth);
-        let is_sharp = match &limit.reason {
-            Reason::ErrorRemains(floor) => {
-                let p = &far.update.layers()[0].p;
-                prop_assert!(p.row(p.nrows() - 1).iter().zip(limit.row.as_ref().unwrap()).all(|(at, limit)| is_close(at, limit)));
-                prop_assert!(*far.neu.hi() > floor.clone() * q("0.999999"));
-                true
-            }
-            Reason::ErrorVanishes => {
-                prop_assert!(log(&far.neu) < -45.0 && (change.is_nan() || change < expected + 2.0), "{change} decades from {} at depth {depth}, for {expected}", near.neu);
-                change > expected - 2.0
-            }
-            _ => {
-                // Both the error and the gradient grow at the rate.
-                prop_assert!(change > 0.0 && change < 4.0 * expected + 2.0);
-                change > 2.0 * expected - 2.0
-            }
-        };
-        seen.borrow_mut().push((limit.verdict(), is_sharp));
-    });
-    for verdict in [Verdict::Vanishes, Verdict::Persists, Verdict::Diverges] {
-        let count = |is_sharp: bool| seen.borrow().iter().filter(|own| **own == (verdict, is_sharp)).count();
-        assert!(
-            count(true) >= 10 && count(false) < count(true),
-            "{verdict}: {} and {}",
-            count(true),
-            count(false)
+fn two_weight_vectors_settle_where_the_td_error_is_zero() {
+    // The value is 2. With w′ = w/2, the error 1 + w′/2 − w is 0 at w = 4/3, and M has the eigenvalues 1 and 1/4.
+    let task = chain("1/2", "1", "1");
+    let limit = limit_of(&sparse("0 0 1", "-1 1/2; 0 0"), &task, Loss::Td, "model");
+    assert_eq!((limit.verdict(), limit.rate, limit.msve), (Trend::Persists, q("1/4").into(), Some(q("4/9"))));
+    assert_eq!((limit.row, limit.skips_unit), (Some(numbers("4/9")), true));
+}
+
+#[test]
+fn the_rest_of_the_last_row_of_p_shifts_the_rewards() {
+    let task = chain("1/2", "1", "1");
+    let limit = |p: &str, keys: &str| limit_of(&sparse(p, keys), &task, Loss::Td, "model");
+    assert_eq!(limit("1 0 1", "-1 1; 0 0").msve, Some(q("4")));
+    // The shift φ − 2γφ′ is 0 here, but Lean's theorem is not about such a P.
+    let unshifted = limit("1 -2 1", "-1 1; 0 0");
+    assert_eq!((unshifted.verdict(), unshifted.power, unshifted.theorem), (Trend::Vanishes, Some(1), None));
+    // With a corner of 0, every layer adds the same.
+    let drifting = limit("1 0 0", "-1 1; 0 0");
+    assert_eq!((drifting.reason, drifting.rate, drifting.msve), (Reason::Unbounded, q("1").into(), None));
+}
+
+#[test]
+fn the_outputs_can_converge_while_the_second_weight_vector_drifts() {
+    // At γ = 0 nothing reads w′, and with a corner of 0 nothing moves w.
+    let limit = limit_of(&sparse("1 0 0", "0 1; 0 0"), &chain("0", "1", "3"), Loss::Td, "model");
+    assert_eq!((limit.reason, limit.msve), (Reason::UnseenGrowth, Some(q("9"))));
+}
+
+#[test]
+fn a_theorem_is_named_only_for_its_losses_and_rewards() {
+    let step = |reward: &str| Step { probability: q("1/2"), next: 0, reward: q(reward) };
+    let noisy = Task::from_steps(q("1/2"), vec![vec![step("0"), step("2")]]).unwrap();
+    let plain = chain("1/2", "1", "1");
+    for (task, loss, context, is_named) in [
+        (&plain, "mc", "trajectory:inf", true),
+        (&plain, "n-step:2", "model", false),
+        (&plain, "lambda:1/2", "model", false),
+        (&noisy, "td", "model", true),
+        (&noisy, "td", "trajectory:inf", false),
+    ] {
+        let limit = limit_of(&named("td", 1), task, loss.parse().unwrap(), context);
+        assert_eq!(
+            (limit.verdict(), limit.theorem.is_some()),
+            (Trend::Vanishes, is_named),
+            "{loss}, {context}"
         );
+    }
+    // A path shows one of the two rewards, so w tends to 0 or to 4, where the value is 2.
+    assert_eq!(limit_of(&named("td", 1), &noisy, Loss::Td, "path:0,0").msve, Some(q("4")));
+}
+
+proptest! {
+    #![proptest_config(testing::config(32))]
+
+    #[test]
+    fn a_task_is_solved_as_elimination_solves_it(
+        name in prop::sample::select(&["dense:d=2", "boyan:d=3", "loop:d=1", "episodic:gamma=1,d=2"]),
+        states in 2..7usize,
+        index in 0..100usize,
+    ) {
+        let family: Family = format!("{name},states={states}").parse().unwrap();
+        let task: Task = family.task(index).unwrap();
+        let (control, solved, task) = (Control::default(), task.clone().solve().unwrap(), ExactTask::new(task).unwrap());
+        let meter = Meter::new(LIMIT_WORK, &control);
+        prop_assert_eq!(&task.values(&meter).unwrap().reduced(&meter).unwrap(), &solved.values);
+        prop_assert_eq!(&task.query(&meter).unwrap().reduced(&meter).unwrap(), &solved.query);
+        for context in [Context::Model, Context::InfiniteTrajectory] {
+            let columns = solved.columns(&solved.outcomes(&context).unwrap()[0]).unwrap();
+            prop_assert_eq!(task.map_contexts(&context, &meter, |_, columns| Ok(columns)), Ok(vec![columns]));
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! The limit of depth on the classic tasks.
 
-use ictd::commands::limit::{Outcome, Request, Verdict};
+use ictd::commands::limit::{Outcome, Request, Trend};
 use ictd::control::Control;
 use ictd::{Construction, ErrorKind, Loss, Neu, Rational, Tasks, read_tasks};
 
@@ -8,7 +8,7 @@ use crate::fixture;
 
 fn limit(params: &str, tasks: &str, loss: Loss, context: &str) -> Outcome {
     let mut request = Request::new(params, tasks);
-    (request.loss, request.context) = (loss, context.parse().unwrap());
+    (request.loss, request.context) = (loss, Some(context.parse().unwrap()));
     request.run(&Control::default()).unwrap()
 }
 
@@ -16,7 +16,7 @@ fn limit(params: &str, tasks: &str, loss: Loss, context: &str) -> Outcome {
 fn j_vanishes_on_suttons_walk_at_the_rate_of_its_transient_states() {
     for loss in [Loss::Td, Loss::Mc] {
         let outcome = limit("td", &fixture("sutton-walk.json"), loss, "model");
-        assert_eq!((outcome.verdict, outcome.msve), (Verdict::Vanishes, Some(0.into())));
+        assert_eq!((outcome.verdict, outcome.msve), (Trend::Vanishes, Some(0.into())));
         approx::assert_relative_eq!(outcome.rate.to_f64(), 0.75f64.sqrt(), max_relative = 1e-12);
         // The absorbing states give M the eigenvalue 1, so no power of it contracts.
         assert_eq!(outcome.lean, None);
@@ -28,7 +28,7 @@ fn j_diverges_on_both_counterexamples_at_every_step_but_not_under_the_residual_g
     for name in ["baird.json", "tsitsiklis-van-roy.json"] {
         for (step, loss) in [("1", Loss::Td), ("1/100", Loss::Mc), ("1e-6", Loss::Td)] {
             let outcome = limit(&format!("td:step={step}"), &fixture(name), loss, "trajectory:inf");
-            assert_eq!((outcome.verdict, outcome.msve), (Verdict::Diverges, None), "{name} at {step}");
+            assert_eq!((outcome.verdict, outcome.msve), (Trend::Diverges, None), "{name} at {step}");
         }
         let (tasks, _) = read_tasks(fixture(name)).unwrap();
         let params =
@@ -44,8 +44,8 @@ fn j_diverges_on_both_counterexamples_at_every_step_but_not_under_the_residual_g
 #[test]
 fn too_few_features_leave_the_monte_carlo_update_but_not_the_td_update() {
     let [td, mc] = [Loss::Td, Loss::Mc].map(|loss| limit("td", "boyan:d=2,count=3", loss, "trajectory:inf"));
-    assert_eq!((td.verdict, td.lean), (Verdict::Vanishes, Some("Ictd.limit_vanishes")));
-    assert_eq!((mc.verdict, mc.lean, &mc.msve), (Verdict::Persists, None, &td.msve));
+    assert_eq!((td.verdict, td.lean), (Trend::Vanishes, Some("Ictd.limit_vanishes")));
+    assert_eq!((mc.verdict, mc.lean, &mc.msve), (Trend::Persists, None, &td.msve));
     assert!(mc.neu_floor.unwrap() > 0.into() && mc.msve.unwrap() > 0.into());
 }
 
@@ -75,7 +75,7 @@ fn the_task_that_is_named_diverges_by_itself() {
     let unseen = r#"{"gamma": 0, "transitions": [[1, 0], [0, 1]], "rewards": [1, 0], "features": [[2], [0]], "query": [0, 1]}"#;
     let seen = r#"{"gamma": 0, "transitions": [[1]], "rewards": [1], "features": [[2]]}"#;
     let outcome = of_tasks("td", &format!(r#"{{"tasks": [{unseen}, {seen}]}}"#));
-    assert_eq!((outcome.verdict, outcome.task), (Verdict::Diverges, Some(1)));
+    assert_eq!((outcome.verdict, outcome.task), (Trend::Diverges, Some(1)));
 }
 
 #[test]
@@ -84,5 +84,5 @@ fn an_error_that_misses_the_circle_within_a_block_persists() {
     let task = r#"{"gamma": 0, "transitions": [[1, 0, 0], [0, 1, 0], [0, 0, 1]], "rewards": [1, 0, 0],
         "features": [[1, 1], [2, -2], [1, 1]], "query": [0, 0, 1]}"#;
     let outcome = of_tasks("td:step=1/4", task);
-    assert_eq!((outcome.verdict, outcome.neu_floor), (Verdict::Persists, Some(1.into())));
+    assert_eq!((outcome.verdict, outcome.neu_floor), (Trend::Persists, Some(1.into())));
 }

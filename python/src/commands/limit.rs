@@ -1,6 +1,6 @@
 //! `limit`.
 
-use ictd::commands;
+use ictd::commands::limit::Request;
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -10,8 +10,8 @@ use crate::session::{run, spelled};
 
 #[pyfunction]
 pub fn limit(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
-    let mut request = commands::limit::Request::new(options.params("params")?, options.tasks("tasks")?);
-    (request.loss, request.context) = (options.loss()?, options.context()?);
+    let mut request: Request = options.request(&["params", "tasks"])?;
+    (request.params, request.tasks) = (options.params("params")?, options.tasks("tasks")?);
     run(monitor, move |control| {
         let outcome = request.run(control)?;
         Ok(Reply::new(json!({ "outcome": outcome, "text": spelled(&outcome.to_string().into()) })))

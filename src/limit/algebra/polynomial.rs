@@ -3,8 +3,8 @@
 use dashu_base::{AbsOrd, BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use super::effort::Effort;
 use crate::error::Result;
+use crate::meter::{Meter, Work};
 
 /// A polynomial that is not 0, up to a constant factor. Its coefficients have no common divisor, and
 /// that of z^k is number k.
@@ -89,10 +89,10 @@ impl Polynomial {
     /// |p*| = |p|. So if |p(0)| < |p*(0)|, p₁ has the roots of p on the circle, and by Rouché's theorem
     /// as many outside it. Otherwise the product of the roots is at least 1 in size, and one is outside
     /// unless all are on the circle. That is so just when p₁ = 0 and p′ has no root outside (Cohn).
-    pub fn roots(&self, effort: &Effort<'_>) -> Result<Roots> {
+    pub fn roots(&self, meter: &Meter<'_>) -> Result<Roots> {
         let mut current = self.clone();
         while let [constant, .., leading] = &current.0[..] {
-            effort.fractions(current.0.len(), 2 * current.bits())?;
+            meter.spend(Work::fractions(current.0.len(), 2 * current.bits()))?;
             let pairs = current.0.iter().zip(current.0.iter().rev()).skip(1);
             let reduced: Vec<IBig> =
                 pairs.map(|(own, mirrored)| leading * own - constant * mirrored).collect();
@@ -103,7 +103,7 @@ impl Polynomial {
             if !reduced.iter().all(IBig::is_zero) {
                 return Ok(Roots::Outside);
             }
-            return Ok(match current.derivative().roots(effort)? {
+            return Ok(match current.derivative().roots(meter)? {
                 Roots::Outside => Roots::Outside,
                 inner => Roots::OnCircle { factor: current, repeated: inner != Roots::Inside },
             });

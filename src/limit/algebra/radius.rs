@@ -4,11 +4,13 @@
 //! 2m (Fujiwara), and at least m/n, as a_k is a sum of at most n^k products of k roots. Each squaring
 //! takes a square root of that factor 2n. Ties and multiple roots cost only precision.
 
+use dashu_float::Repr;
 use num_traits::{One, Zero};
 
-use super::effort::Effort;
-use super::polynomial::Polynomial;
+use super::Polynomial;
 use crate::error::Result;
+use crate::limits::CERTIFIED_EXPONENT;
+use crate::meter::{Meter, Work};
 use crate::number::{Bounds, Enclosing, Enclosure, Rational, Real, Ring};
 
 /// Enough for about 13 digits.
@@ -17,7 +19,7 @@ const PRECISIONS: [usize; 4] = [192, 768, 3072, 12_288];
 
 impl Polynomial {
     /// The largest modulus of a root, or 0 if there is none.
-    pub fn radius(&self, effort: &Effort<'_>) -> Result<Bounds> {
+    pub fn radius(&self, meter: &Meter<'_>) -> Result<Bounds> {
         let coefficients = self.coefficients();
         let leading = &coefficients[self.degree()];
         let nonzero_roots = coefficients.iter().skip_while(|coefficient| coefficient.is_zero());
@@ -31,9 +33,8 @@ impl Polynomial {
         }
         let mut scales = Vec::new();
         for precision in PRECISIONS {
-            // A step on enclosures costs about as much as 16 on whole numbers, and there are n²/4.
-            effort.products(SQUARINGS * monic.len().pow(2) * 4, [precision; 2])?;
-            scales = squarings(monic.iter().map(|own| Enclosure::new(own, precision)).collect(), effort)?;
+            let enclosed = monic.iter().map(|own| Enclosure::new(own, precision)).collect();
+            scales = squarings(enclosed, precision, meter)?;
             if scales.len() > SQUARINGS {
                 break;
             }
@@ -44,28 +45,57 @@ impl Polynomial {
 
 /// The exponent s of each m ≈ 2^s, for as long as it is certain that 2^(s−4) ≤ m ≤ 2^s. The roots are
 /// divided by 2^s before they are squared.
-fn squarings(mut monic: Vec<Enclosure>, effort: &Effort<'_>) -> Result<Vec<isize>> {
+fn squarings(mut monic: Vec<Enclosure>, precision: usize, meter: &Meter<'_>) -> Result<Vec<isize>> {
     let mut scales = Vec::new();
     while let Some(scale) = scale(&monic).filter(|_| scales.len() <= SQUARINGS) {
-        effort.control.check()?;
+        meter.control.step("squarings of the roots", scales.len(), SQUARINGS)?;
         scales.push(scale);
         let (factor, mut power) = (Enclosure::new(&Rational::two_to(-scale), 64), Enclosure::one());
         for coefficient in &mut monic {
             *coefficient = coefficient.times(&power);
             power = power.times(&factor);
         }
-        // The roots of ±p(√z)·p(−√z), whose a_k is ±(a_k² − 2·a_(k−1)·a_(k+1) + …).
-        let squared = |k: usize| {
-            let mut cross = Enclosure::zero();
-            for distance in (1..=k.min(monic.len() - 1 - k)).rev() {
-                cross = monic[k - distance].times(&monic[k + distance]).minus(&cross);
-            }
-            let total = monic[k].times(&monic[k]).minus(&cross.plus(&cross));
-            if k % 2 == 1 { total.negated() } else { total }
+        let Some(sizes) = monic.iter().map(Enclosure::binary_sizes).collect::<Option<Vec<_>>>() else {
+            break;
         };
-        monic = (0..monic.len()).map(squared).collect();
+        let sizes: Vec<_> = sizes.iter().map(|sizes| sizes.most).collect();
+        monic =
+            (0..monic.len()).map(|k| squared(&monic, &sizes, k, precision, meter)).collect::<Result<_>>()?;
     }
     Ok(scales)
+}
+
+/// The coefficient a_k of the polynomial of the squared roots, which is Σ (−1)^j·a_j·a_(2k−j).
+///
+/// Each |a_j| is at most 2 to the power `sizes[j]`. Once the roots have moved apart, nearly all the terms are
+/// below the precision of the largest. Those are bounded by their sizes, and not multiplied out.
+fn squared(
+    monic: &[Enclosure],
+    sizes: &[Option<isize>],
+    k: usize,
+    precision: usize,
+    meter: &Meter<'_>,
+) -> Result<Enclosure> {
+    let firsts = (2 * k).saturating_sub(monic.len() - 1)..=k;
+    let terms = firsts.filter_map(|j| Some((j, sizes[j]? + sizes[2 * k - j]?)));
+    let largest = terms.clone().map(|(_, size)| size).max().unwrap_or(0);
+    let negligible = (largest - precision as isize - 16).max(-CERTIFIED_EXPONENT);
+    let (mut total, mut left_out) = (Enclosure::zero(), 0i64);
+    for (j, size) in terms {
+        if size <= negligible {
+            left_out += 2;
+            continue;
+        }
+        meter.spend(Work(800.0) + Work::products(3, [precision; 2]))?;
+        let term = monic[j].times(&monic[2 * k - j]);
+        let term = if j < k { term.plus(&term) } else { term };
+        total = if j % 2 == 1 { total.minus(&term) } else { total.plus(&term) };
+    }
+    if left_out == 0 {
+        return Ok(total);
+    }
+    let hi = Repr::new(left_out.into(), negligible);
+    Ok(total.plus(&Enclosure::Between { lo: -hi.clone(), hi, precision }))
 }
 
 fn scale(monic: &[Enclosure]) -> Option<isize> {
