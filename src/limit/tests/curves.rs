@@ -39,21 +39,25 @@ fn construction(d: usize) -> BoxedStrategy<Params> {
     (prop::sample::select(specs), any::<bool>(), testing::matrix(d, d)).prop_map(build).boxed()
 }
 
-/// A construction with noise of some size in every entry of Q's block, and in half the cases in P's last row.
+/// A construction with noise in every entry of Q's block, and in half the cases in P's last row. In a third
+/// of the cases the noise keeps w′ = w.
 fn sparse(d: usize) -> BoxedStrategy<Params> {
-    let (size, last) = (prop::sample::select(&["1/32", "1/8", "1"]), 2 * d);
-    let parts =
-        (construction(d), size, testing::matrix(last, last), testing::matrix(1, last + 1), any::<bool>());
-    let build =
-        move |(mut params, size, keys, row, moves_p): (Params, &str, DMatrix<_>, DMatrix<_>, bool)| {
-            let layer = params.layer_mut(0);
-            layer.q += keys.resize(last + 1, last + 1, q("0")) * q(size);
-            if moves_p {
-                layer.p += row.insert_rows(0, last, q("0")) * q(size);
-            }
-            params
-        };
-    parts.prop_map(build).boxed()
+    let (size, last) = (prop::sample::select(&["1/32", "1/8", "1/2"]), 2 * d);
+    let noise = (testing::matrix(last, last), testing::matrix(1, last + 1), size);
+    let parts = (construction(d), noise, any::<bool>(), prop::bool::weighted(1.0 / 3.0));
+    let noisy = parts.prop_map(move |(mut params, (mut keys, row, size), moves_p, has_one_vector)| {
+        if has_one_vector {
+            let mirrored = -keys.columns(0, d);
+            keys.columns_mut(d, d).copy_from(&mirrored);
+        }
+        let layer = params.layer_mut(0);
+        layer.q += keys.resize(last + 1, last + 1, q("0")) * q(size);
+        if moves_p {
+            layer.p += row.insert_rows(0, last, q("0")) * q(size);
+        }
+        params
+    });
+    noisy.boxed()
 }
 
 #[test]
@@ -63,7 +67,7 @@ fn constructions_agree_with_their_curves() {
 
 #[test]
 fn any_sparse_parameters_agree_with_their_curves() {
-    check_curves(sparse, 200, &[Trend::Persists, Trend::Diverges]);
+    check_curves(sparse, 320, &[Trend::Persists, Trend::Diverges]);
 }
 
 /// The box is tested at a corner, against the exact limit there.
