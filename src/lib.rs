@@ -5,7 +5,7 @@
 //! the claims that are made about it, in exact or certified arithmetic.
 //!
 //! ```
-//! use ictd::{Claim, DMatrix, Neu, Params, Rational, Search, Task, Verdict};
+//! use ictd::{DMatrix, Neu, Params, Proposition, Rational, Search, Task, Verdict};
 //!
 //! // One state with reward 1 and γ = ½.
 //! let task = Task::new(Rational::new(1, 2), DMatrix::identity(1, 1), vec![1.into()])?;
@@ -18,7 +18,7 @@
 //! assert!(results[2].neu < "1e-17".parse()?);
 //!
 //! // So "θ^TD minimises J at each fixed depth" has a counterexample.
-//! let report = Search::new(Claim::named("finite-depth-minimizer")?).run()?;
+//! let report = Search::of(Proposition::named("finite-depth-minimizer")?).run()?;
 //! assert_eq!(report.verdict(), Verdict::Refuted);
 //! # Ok::<(), ictd::Error>(())
 //! ```

@@ -25,6 +25,8 @@ from ._errors import (
     UndecidedError,
 )
 from ._exact import array, eye, maximum, solve, zeros
+from ._frameworks import Prompts
+from ._network import Network
 from ._model import Block, Head, Model
 from ._monitor import configure
 from ._native import VERSION, Number
@@ -64,11 +66,13 @@ __all__ = [
     "LimitError",
     "LimitResult",
     "Model",
+    "Network",
     "NeuResult",
     "NeuRow",
     "Number",
     "Params",
     "Prompt",
+    "Prompts",
     "RangeError",
     "Replay",
     "Report",

@@ -13,11 +13,12 @@ import numpy as np
 from . import _native, _task
 from ._display import Columns, Figure, Shown, Table, make_table, record_columns
 from ._errors import Error, InputError, UndecidedError
-from ._judged import Found, OwnModel, Question
-from ._monitor import Deferred, Reply, given, running
+from ._function import Function, OwnModel
+from ._monitor import Deferred, Monitor, Reply, given, running
+from ._network import Network, Runner
 from ._params import construct
 from ._specs import Arith, Depths, Free, Loss, Options, TasksLike, depth_list, params_spec, split
-from ._values import Array, Estimate, Interval, Value, ends, from_json, matrices, nearest_float, objects, transposed
+from ._values import Array, Estimate, Interval, Value, ends, from_json, matrices, objects, transposed
 
 #: A result with this many rows shows its figure in a notebook.
 _CURVE_ROWS = 4
@@ -46,7 +47,8 @@ class NeuRow:
 
     @property
     def update(self) -> Any:
-        """Δ as one array that unpacks into ΔP and ΔQ; for a model of your own, in the shape of its parameters.
+        """Δ as one array that unpacks into ΔP and ΔQ; for a function model, in the shape of its parameters;
+        and for a `Network`, by the name of each parameter.
 
         It holds `Fraction`s if it is exact, `Number`s inside a claim, and otherwise the nearest floats.
         """
@@ -180,7 +182,8 @@ def neu(
 
     Args:
         params: A construction such as "td:step=1/2", a path, a mapping of arrays such as a `state_dict()`,
-            or a PyTorch module. A list of them is compared.
+            or a PyTorch module that holds P and Q. A list of them is compared. For any other PyTorch or JAX
+            model, give a `Network`.
         tasks: A family such as "boyan:count=10", a path, a `Task` or a list of them.
         depth: One depth or several. By default it is the one that the parameters were trained at.
         loss: The target of the update: "td" (the default), "mc", "n-step:N" or "lambda:X".
@@ -199,45 +202,24 @@ def neu(
     """
     request = given(locals(), depth=depth_list(depth), context=_several(context), labels=_several(labels))
     of_params, of_tasks = split(options, params=params, tasks=tasks)
-    inside = running.get()
-    several = list(params) if isinstance(params, list | tuple) and model is None else [params]
-    if model is None and inside is None:
-        request.update(params=[params_spec(one, of_params) for one in several], tasks=_task.tasks_spec(tasks, of_tasks))
-        return result_of(Reply(_native.neu, **request))
+    request["tasks"], inside = _task.tasks_spec(tasks, of_tasks), running.get()
+    if isinstance(params, Network):
+        runner = Runner(params, of_params | ({} if model is None else {"model": model}))
+        return result_of(runner.reply(_native.network_neu, request), runner.by_name)
+    if model is not None:
+        is_named = isinstance(params, str | os.PathLike) or of_params
+        function = Function(model, construct(params, **of_params) if is_named else params)
+        request.update(params=None, model=function)
+        if inside:
+            return _inside_a_claim(inside, request, [(function.name, None)], function.shaped)
+        return result_of(Reply(_native.function_neu, serial=True, **request), function.shaped)
 
-    contexts = request["context"] or [inside.context if inside else "model"]
-    loss, free, digits = loss or "td", free or "all", 10 if digits is None else digits
-    if samples is not None or arith not in (None, "certified", "exact") or not 1 <= digits <= 1000:
-        raise InputError(
-            "inside a claim, and with `model`, every number is exact or certified to 1 to 1000 `digits`; "
-            'leave out `samples` and `arith="f64"`'
-        )
-    if loss not in ("td", "mc") or (model and free != "all"):
-        raise InputError('`loss` is "td" or "mc", and every entry of a `model` of your own is free')
-    if model is None:
-        thetas: list[Any] = [params_spec(one, of_params) for one in several]
-    elif callable(model):
-        thetas = [construct(params, **of_params) if isinstance(params, str | os.PathLike) or of_params else params]
-    else:
-        raise InputError("`model` is a function of the parameters and a prompt; give a `Model`'s params as `params`")
-    mixture = [tasks] if isinstance(tasks, _task.Task) and not of_tasks else _task.tasks(tasks, **of_tasks)
-    # A function of the user's may have no use for a depth.
-    depths = depth_list(depth) or ([1] if model else [])
-    if not (depths and contexts and thetas):
-        raise InputError("inside a claim, give parameters, a context and `depth`, as in depth=case.depth")
-    names = [
-        getattr(model, "__name__", one if isinstance(one, str) else f"θ {number}" if several[1:] else "the given θ")
-        for number, one in enumerate(several, 1)
-    ]
-    rows = tuple(
-        _judged_row(name, Question(one, model, mixture, layers, shown, loss, free), arith == "exact", digits)
-        for name, one in zip(names, thetas, strict=True)
-        for shown in contexts
-        for layers in depths
-    )
-    trust = "exact" if arith == "exact" else "exact or certified"
-    caption = f"{', '.join(names)} on {len(mixture)} task{'s' * (len(mixture) > 1)}, {loss.upper()} loss ({trust})"
-    return NeuResult(rows, caption, (), Deferred(lambda: _table(rows)), None)
+    several = list(params) if isinstance(params, list | tuple) else [params]
+    specs = [params_spec(one, of_params) for one in several]
+    if inside:
+        names = [one if isinstance(one, str) else f"θ {number}" for number, one in enumerate(several, 1)]
+        return _inside_a_claim(inside, request, list(zip(names, specs, strict=True)), None)
+    return result_of(Reply(_native.neu, **request | {"params": specs}))
 
 
 def _several(option: Any) -> list[Any] | None:
@@ -275,16 +257,34 @@ def _floats(data: bytes) -> Any:
     return np.array(transposed(floats[1:start].astype(int).tolist(), floats[start:]))
 
 
-def _judged_row(name: str, question: Question, is_exact: bool, digits: int) -> NeuRow:
-    inside = running.get()
-    found: Found = question.under(inside) if inside else question.settled(exact=is_exact, digits=digits)
-    shown: Callable[[_native.Number], Any] = (
-        (lambda number: number) if inside else (lambda number: number.exact if is_exact else Interval(*number.bounds))
+def _inside_a_claim(
+    case: _native.Case,
+    request: dict[str, Any],
+    thetas: Sequence[tuple[str, Any]],
+    shaped: Callable[[Array], Any] | None,
+) -> NeuResult:
+    """The rows in `Number`s, which are as precise as the claim's judge is. `thetas` has names and specs."""
+    if request["samples"] is not None or request["arith"] == "f64":
+        raise InputError('inside a claim every number is exact or certified; leave out `samples` and `arith="f64"`')
+    # A function of the user's may have no use for a depth.
+    depths = request["depth"] or ([1] if shaped else [])
+    names = request["labels"] or [name for name, _ in thetas]
+    if not (depths and thetas) or len(names) != len(thetas):
+        raise InputError("inside a claim, give parameters and `depth`, as in depth=case.depth, and no spare `labels`")
+
+    def row(name: str, params: Any, context: str, depth: int) -> NeuRow:
+        options = request | {"params": params, "context": [context], "depth": [depth], "labels": None}
+        norm, msve, shape, entries = _native.judged_neu(Monitor(), case, options)
+        update = Deferred(lambda: shaped(objects(entries)) if shaped else transposed(shape, entries))
+        return NeuRow(name, context, depth, norm, msve, True, None, (update, update))
+
+    rows = tuple(
+        row(name, params, context, depth)
+        for name, (_, params) in zip(names, thetas, strict=True)
+        for context in request["context"] or [case.context]
+        for depth in depths
     )
-    values = Deferred(lambda: found.shaped(objects(map(shown, found.update))))
-    floats = Deferred(lambda: found.shaped(np.array([nearest_float(shown(entry)) for entry in found.update])))
-    updates = (values if inside or is_exact else floats, values)
-    return NeuRow(name, question.context, question.depth, shown(found.neu), shown(found.msve), True, None, updates)
+    return NeuResult(rows, f"{', '.join(names)} (exact or certified)", (), Deferred(lambda: _table(rows)), None)
 
 
 def _cell(value: Any) -> str:

@@ -14,6 +14,7 @@ from ._display import Columns, Figure, PathLike, Shown, Table, record_columns
 from ._errors import InputError
 from ._monitor import Deferred, Reply, given
 from ._native import Number
+from ._network import Network, Runner
 from ._params import Params, read_params
 from ._specs import Free, Loss, Options, ParamsLike, ParamsOptions, TaskOptions, TasksLike, params_spec, split
 from ._task import tasks_spec
@@ -189,7 +190,7 @@ def train(
 
 
 def inspect(
-    params: ParamsLike,
+    params: ParamsLike | Network,
     tasks: TasksLike | None = None,
     *,
     depth: int | None = None,
@@ -203,12 +204,14 @@ def inspect(
 
     Every snapshot of a training log is scored. `tasks` may also be "cartpole". Under `trajectory:N`, `samples`
     contexts are drawn for each task. `depth` and `context` are by default those that the parameters were trained
-    with. The other arguments are as in `neu`.
+    with. A `Network` needs `tasks`, and `depth` for the steps of batch TD. The other arguments are as in `neu`.
     """
     arguments = given(locals())
     of_params, of_tasks = split(options, params=params, tasks=tasks)
-    arguments.update(params=params_spec(params, of_params), tasks=tasks_spec(tasks, of_tasks))
-    return read_inspection(Reply(_native.inspect, **arguments))
+    arguments["tasks"] = tasks_spec(tasks, of_tasks)
+    if isinstance(params, Network):
+        return read_inspection(Runner(params, of_params).reply(_native.network_inspect, arguments))
+    return read_inspection(Reply(_native.inspect, **arguments | {"params": params_spec(params, of_params)}))
 
 
 def read_inspection(reply: Reply) -> Inspection:

@@ -10,6 +10,8 @@ mod claim;
 mod commands;
 mod files;
 mod fraction;
+mod judged;
+mod network;
 mod number;
 mod options;
 mod prove;
@@ -41,6 +43,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     commands::neu::register(module)?;
     commands::training::register(module)?;
     files::register(module)?;
+    judged::register(module)?;
+    network::register(module)?;
     number::register(module)?;
     prove::register(module)?;
     reply::register(module)?;

@@ -19,6 +19,7 @@ pyo3::import_exception!(ictd._errors, InexactError);
 /// this many after the point. The second limit keeps out differences that are only rounding.
 const SHORT_BITS: (u32, i32) = (20, 32);
 const EXPONENT: u64 = 1 << 32;
+const KEPT_NUMBERS: &str = "a model must not keep numbers from one call to the next";
 
 /// A real number: a fraction, or an interval that certainly contains it.
 ///
@@ -92,7 +93,7 @@ impl Number {
         for (index, operand) in operands.iter().enumerate() {
             let Some(trace) = &operand.trace else { continue };
             if slopes.iter().any(|(other, _)| !other.shares_record_with(trace)) {
-                return Err(InputError::new_err("a model must not keep numbers from one call to the next"));
+                return Err(InputError::new_err(KEPT_NUMBERS));
             }
             slopes.push((trace, slope(index)?));
         }
@@ -191,7 +192,9 @@ impl Number {
         }
         let root = self.value.sqrt();
         Self::of(root.clone(), &[self], &|_| match root == 0.into() {
-            true => Err(PyZeroDivisionError::new_err("the square root has no derivative at 0; add a small constant")),
+            true => Err(PyZeroDivisionError::new_err(
+                "the square root has no derivative at 0; add a small constant",
+            )),
             false => Ok(Value::from(1) / (root.clone() * 2.into())),
         })
     }
@@ -326,37 +329,26 @@ impl Number {
     }
 }
 
-/// The same numbers, as the variables of a function that is to be differentiated.
-#[pyfunction]
-pub fn variables(numbers: Vec<PyRef<'_, Number>>) -> Vec<Number> {
-    let traces = Trace::variables(numbers.len()).map(Some);
-    numbers.iter().zip(traces).map(|(number, trace)| Number { value: number.value.clone(), trace }).collect()
-}
-
-/// The same number, which no longer depends on any variable.
-#[pyfunction]
-pub fn detached(number: &Number) -> Number {
-    number.value.clone().into()
+/// The `values`, as the variables of a new record.
+pub fn variables(values: impl ExactSizeIterator<Item = Value>) -> Vec<Number> {
+    let traces = Trace::variables(values.len());
+    values.zip(traces).map(|(value, trace)| Number { value, trace: Some(trace) }).collect()
 }
 
 /// The derivative of Σ factor·output in each of the `variables`, with the factors held constant.
-#[pyfunction]
-pub fn gradient(
-    terms: Vec<(PyRef<'_, Number>, PyRef<'_, Number>)>,
-    variables: Vec<PyRef<'_, Number>>,
-) -> PyResult<Vec<Number>> {
-    // The first variable is among the operands so that an output of another record is refused.
-    let operands: Vec<&Number> =
-        terms.iter().map(|(_, output)| &**output).chain(variables.first().map(|first| &**first)).collect();
-    let slope = |index: usize| Ok(terms.get(index).map_or(0.into(), |(factor, _)| factor.value.clone()));
-    let slopes = Number::of(0.into(), &operands, &slope)?.trace.map(|sum| sum.gradient(variables.len()));
-    Ok(slopes.unwrap_or_else(|| vec![0.into(); variables.len()]).into_iter().map(Number::from).collect())
+pub fn gradient(factors: &[Value], outputs: &[Number], variables: &[Number]) -> ictd::Result<Vec<Value>> {
+    let record = variables.first().and_then(|first| first.trace.as_ref());
+    let traced = outputs.iter().zip(factors);
+    let slopes: Vec<(&Trace, Value)> =
+        traced.filter_map(|(output, factor)| Some((output.trace.as_ref()?, factor.clone()))).collect();
+    if !slopes.iter().all(|(trace, _)| record.is_some_and(|record| record.shares_record_with(trace))) {
+        return Err(ictd::Error::new(ictd::ErrorKind::Input, KEPT_NUMBERS));
+    }
+    let count = variables.len();
+    Ok(Trace::of(slopes).map_or_else(|| vec![0.into(); count], |sum| sum.gradient(count)))
 }
 
 /// Adds what this file defines to the native module.
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Number>()?;
-    module.add_function(wrap_pyfunction!(detached, module)?)?;
-    module.add_function(wrap_pyfunction!(gradient, module)?)?;
-    module.add_function(wrap_pyfunction!(variables, module)?)
+    module.add_class::<Number>()
 }

@@ -28,12 +28,12 @@ const GRACE: Duration = Duration::from_secs(1);
 const STACK_BYTES: usize = 8 << 20;
 
 /// Python work for the calling thread. Its error ends the call.
-type Errand = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
+type PythonCall = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 
 enum Post {
-    Errand(Errand),
+    Call(PythonCall),
     /// A method of the monitor, and its text.
-    Remark(&'static str, String),
+    Message(&'static str, String),
     Done,
 }
 
@@ -49,13 +49,13 @@ pub struct Session<'a, 'py> {
 pub struct Caller(Sender<Post>);
 
 impl Caller {
-    /// Runs `errand` on the calling thread, and waits for it.
+    /// Runs `call` on the calling thread, and waits for it.
     pub fn ask<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+        call: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
     ) -> Result<T, Error> {
         let (answer, answered) = channel();
-        _ = self.0.send(Post::Errand(Box::new(move |py| errand(py).map(|value| _ = answer.send(value)))));
+        _ = self.0.send(Post::Call(Box::new(move |py| call(py).map(|value| _ = answer.send(value)))));
         answered.recv().map_err(|_| Error::new(ErrorKind::Cancelled, "the computation was cancelled"))
     }
 }
@@ -110,8 +110,8 @@ impl<'a, 'py> Session<'a, 'py> {
         let mut is_done_after_next = || -> PyResult<bool> {
             match next(py, &mut inbox) {
                 Some(Post::Done) => return Ok(true),
-                Some(Post::Errand(errand)) => errand(py)?,
-                Some(Post::Remark(method, text)) => _ = monitor.call_method1(method, (text,))?,
+                Some(Post::Call(call)) => call(py)?,
+                Some(Post::Message(method, text)) => _ = monitor.call_method1(method, (text,))?,
                 None => {}
             }
             if shown.elapsed() >= TICK {
@@ -141,8 +141,8 @@ fn listening(sender: Sender<Post>, progress: Arc<Mutex<Option<(String, usize, us
         Event::Progress { stage, done, total } => {
             *progress.lock().unwrap_or_else(PoisonError::into_inner) = Some((stage.into(), done, total));
         }
-        Event::Note(message) => _ = sender.send(Post::Remark("note", spelled(message))),
-        Event::Warning(message) => _ = sender.send(Post::Remark("warn", spelled(message))),
+        Event::Note(message) => _ = sender.send(Post::Message("note", spelled(message))),
+        Event::Warning(message) => _ = sender.send(Post::Message("warn", spelled(message))),
         _ => {}
     })
 }
@@ -173,9 +173,8 @@ pub fn raise(error: Error) -> PyErr {
     }
 }
 
-/// The inverse of [`raise`], for the kinds that a stronger arithmetic may cure. Any other exception is
-/// carried through the library as it is.
-pub fn failure(py: Python<'_>, raised: PyErr) -> Failure {
+/// The inverse of [`raise`], for the kinds that a stronger arithmetic may cure.
+fn as_error(py: Python<'_>, raised: &PyErr) -> Option<Error> {
     let kind = if raised.is_instance_of::<UndecidedError>(py) {
         ErrorKind::Undecided
     } else if raised.is_instance_of::<LimitError>(py) {
@@ -183,9 +182,19 @@ pub fn failure(py: Python<'_>, raised: PyErr) -> Failure {
     } else if raised.is_instance_of::<RangeError>(py) {
         ErrorKind::Overflow
     } else {
-        return Failure::custom(raised);
+        return None;
     };
-    Error::new(kind, raised.value(py).to_string()).into()
+    Some(Error::new(kind, raised.value(py).to_string()))
+}
+
+/// An exception of a claim. One that a stronger arithmetic cannot cure is carried through the library as it is.
+pub fn failure(py: Python<'_>, raised: PyErr) -> Failure {
+    as_error(py, &raised).map_or_else(|| Failure::custom(raised), Failure::from)
+}
+
+/// Hands the library an exception that a stronger arithmetic may cure. Any other ends the call.
+pub fn curable<T>(py: Python<'_>, result: PyResult<T>) -> PyResult<Result<T, Error>> {
+    result.map(Ok).or_else(|raised| as_error(py, &raised).map(Err).ok_or(raised))
 }
 
 fn exception(py: Python<'_>, failure: &Failure) -> PyErr {

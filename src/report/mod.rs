@@ -27,13 +27,11 @@ pub(crate) use equilibria::{DepthMark, equilibria_figure};
 pub use figure::Figure;
 pub(crate) use figure::{FigureFiles, figures};
 pub(crate) use flow::{FlowMark, flow_figure};
-pub(crate) use heat::{heat_map, place};
-pub(crate) use history::snapshot_figures;
-pub(crate) use landscape::{line_plot, plane_plot};
+
 pub(crate) use latex::latex_text;
 pub(crate) use learning::learning_plot;
 pub(crate) use page::{escape, page};
-pub(crate) use run::{KEY, cartpole_note, model_notes};
+
 pub use table::Table;
 pub(crate) use table::columns;
 pub(crate) use terminal::terminal_heat_map;
