@@ -21,7 +21,7 @@ use serde::Deserialize;
 use super::spec::OpenedParams;
 use super::{ParamsSpec, TasksSpec, neu};
 use crate::control::Control;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::files::Trained;
 use crate::model::{Layer, Model, Params};
 use crate::number::Rational;
@@ -105,9 +105,7 @@ impl Request {
             let mut request = neu::Request::new(params.clone(), self.tasks.clone().expect("there are tasks"));
             (request.depths, request.contexts, request.samples) =
                 (vec![depth], vec![context.clone()], self.samples);
-            let undecided =
-                || Error::new(ErrorKind::Undecided, "the MSVE could not be certified; use a smaller ⟦depth⟧");
-            request.run(control)?.rows.remove(0).msve.ok_or_else(undecided)
+            Ok::<_, Error>(request.run(control)?.rows.remove(0).msve)
         };
         // This comes first, as it refuses tasks that do not fit or are too many.
         let given = tasks.as_ref().map(|_| measure(&params, control)).transpose()?;

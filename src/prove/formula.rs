@@ -100,7 +100,8 @@ impl Scope {
 impl Printer<'_> {
     fn polynomial(&self, polynomial: &Polynomial, scope: &Scope) -> Option<String> {
         let mut groups: Vec<Vec<Product>> = Vec::new();
-        for (term, coefficient) in polynomial {
+        let (constant, others): (Vec<_>, Vec<_>) = polynomial.iter().partition(|(term, _)| term.is_empty());
+        for (term, coefficient) in others.into_iter().chain(constant) {
             let product = self.term(term, coefficient, scope.clone())?;
             match groups.iter_mut().find(|group| !product.sums.is_empty() && group[0].sums == product.sums) {
                 Some(group) => group.push(product),

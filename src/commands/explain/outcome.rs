@@ -64,6 +64,8 @@ pub struct NamedAlgorithm {
 }
 
 /// The MSVE of the parameters and of their simpler forms, on the same tasks.
+///
+/// One is `None` where `neu` leaves it undecided, as when a few samples carry the mean.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -72,11 +74,12 @@ pub struct Comparison {
     /// The context.
     pub context: Context,
     /// That of the parameters.
-    pub given: Value,
+    pub given: Option<Value>,
     /// That of the fitted formulas, with their numbers as they are printed.
-    pub fitted: Value,
+    pub fitted: Option<Value>,
     /// That of the named algorithm, if every layer has one.
-    pub named: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub named: Option<Option<Value>>,
 }
 
 impl ExplainedLayers {
@@ -129,15 +132,16 @@ impl fmt::Display for Outcome {
             }
         }
         if let Some(Comparison { depth, context, given, fitted, named }) = &self.msve {
+            let cell =
+                |msve: &Option<Value>| msve.as_ref().map_or("undecided".into(), |msve| msve.cell(DIGITS));
             let rows = [
                 ("the parameters", Some(given)),
                 ("the formulas", Some(fitted)),
                 ("the named algorithm", named.as_ref()),
             ];
-            let rows = rows
-                .into_iter()
-                .filter_map(|(name, msve)| Some(vec![format!("  {name}"), msve?.cell(DIGITS)]));
-            let how = if matches!(given, Value::Estimate { .. }) {
+            let rows =
+                rows.into_iter().filter_map(|(name, msve)| Some(vec![format!("  {name}"), cell(msve?)]));
+            let how = if [given, fitted].iter().any(|msve| matches!(msve, Some(Value::Estimate { .. }))) {
                 "Estimated MSVE, with 95% intervals,"
             } else {
                 "MSVE"
