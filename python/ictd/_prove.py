@@ -194,7 +194,7 @@ class Explanation(Shown):
     """For parameters, the name of the built-in theorem whose algorithm all layers run or are close to."""
     layers: tuple[dict[str, Any], ...] = ()
     """For parameters, each run of equal layers, as `ictd explain --json` gives it."""
-    msve: dict[str, Value] | None = None
+    msve: dict[str, Value | None] | None = None
     """With tasks, the MSVE of the "given" parameters, of their "fitted" form and of the "named" algorithm."""
 
     def _parts(self) -> Iterable[str | Table]:
@@ -318,5 +318,5 @@ def _witness(body: dict[str, Any], text: str, native: _native.Proof) -> Countere
 def _of_params(body: dict[str, Any]) -> Explanation:
     layers, msve = body["outcome"]["layers"], body["outcome"]["msve"]
     names = {own["algorithm"] and own["algorithm"]["theorem"] for own in layers}
-    values = msve and {key: from_json(msve[key]) for key in ("given", "fitted", "named") if msve[key] is not None}
+    values = msve and {key: from_json(msve[key]) for key in ("given", "fitted", "named") if key in msve}
     return Explanation(body["text"], body["latex"], names.pop() if len(names) == 1 else None, tuple(layers), values)

@@ -17,7 +17,17 @@ from conftest import ROOT
 import ictd
 
 STANDARD = known.STANDARD
-BUILT_IN = "td zero one-layer residual-gradient td-lambda average-reward sarsa actor-critic softmax-td".split()
+BUILT_IN = [
+    "td",
+    "zero",
+    "one-layer",
+    "residual-gradient",
+    "td-lambda",
+    "average-reward",
+    "sarsa",
+    "actor-critic",
+    "softmax-td",
+]
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
 

@@ -6,7 +6,7 @@ use crate::meter::{Allowance, Work};
 pub const ARRAY_AXES: usize = 4;
 /// Operations that are nested in one expression of a theorem.
 pub const NESTED_OPERATIONS: usize = 200;
-/// Terms that one proof forms, counting those that merge or cancel.
+/// Terms that one proof forms, counting those that merge or cancel. A very long term counts as several.
 pub const PROOF_TERMS: usize = 50_000;
 /// Terms that are formed to print one formula of a statement.
 pub const PRINTED_TERMS: usize = 10_000;

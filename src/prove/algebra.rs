@@ -17,6 +17,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::number::{Rational, Ring};
 
+/// A term with fewer factors under its sums than this counts as one, and a longer one as more.
+const LINKED_FACTORS: usize = 8;
+
 /// The coefficient of each term. None is 0.
 pub type Polynomial = BTreeMap<Term, Rational>;
 
@@ -293,7 +296,10 @@ impl<'a> Algebra<'a> {
         coefficient: Rational,
     ) -> Result<()> {
         limits::at_most(factors.len(), limits::TERM_FACTORS, "factors in one term", "use smaller powers")?;
-        self.control.check()?;
+        // Naming the bound indices takes up to the cube of the factors that have some.
+        let linked =
+            factors.iter().filter(|factor| factor.indices.iter().any(|index| index.is_bound)).count();
+        self.count((linked / LINKED_FACTORS).pow(3))?;
         let mut summed = indices_of(&factors);
         summed.retain(|index| index.is_bound);
         let factors = self.without_deltas(factors, &mut summed);

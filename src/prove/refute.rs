@@ -89,6 +89,7 @@ impl Search<'_> {
     }
 
     fn at(&self, sizes: Sizes, depth: usize) -> Result<Option<Counterexample>> {
+        self.meter.admit(self.work(sizes) * (depth + 1))?;
         let attempt = |seed| self.attempt(draw(self.theorem, sizes, depth, seed)?);
         (0..DRAWS).map(attempt).find_map(Result::transpose).transpose()
     }
@@ -143,7 +144,8 @@ impl Search<'_> {
         let (rows, columns) = (model.layout().size(sizes.dimension), sizes.length + 1);
         let layer = model.heads().len() * rows * columns * (rows + columns);
         let steps = Expr::nodes(self.theorem.roots()).iter().map(of_node).sum::<f64>() as usize;
-        Work::fractions(steps.saturating_add(layer), TYPICAL_BITS)
+        let drawn = self.theorem.parameters.iter().map(|own| entries(&own.shape)).sum::<f64>() as usize;
+        Work::fractions(steps.saturating_add(layer + drawn), TYPICAL_BITS)
     }
 }
 

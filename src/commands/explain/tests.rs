@@ -95,10 +95,9 @@ fn the_redundancy_of_one_hot_features_is_taken_out_and_costs_no_accuracy() {
     let outcome = request.run(&Default::default()).unwrap();
     assert!(outcome.layers[0].has_redundancy && outcome.to_string().contains("C = I + 2·𝟙 𝟙ᵀ"), "{outcome}");
     let msve = outcome.msve.unwrap();
-    assert_eq!(
-        [msve.fitted.rounded(8), msve.named.unwrap().rounded(8)],
-        [msve.given.rounded(8), msve.given.rounded(8)]
-    );
+    let [given, fitted, named] =
+        [msve.given, msve.fitted, msve.named.unwrap()].map(|own| own.unwrap().rounded(8));
+    assert_eq!([fitted, named], [given.clone(), given]);
 }
 
 #[test]
