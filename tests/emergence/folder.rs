@@ -58,12 +58,31 @@ fn another_run_is_replaced_only_on_request() {
 
 #[test]
 fn files_of_other_programs_are_not_overwritten() {
-    for name in ["summary.json", "settings.json", "seed-7.json", "figures/msve.svg"] {
+    for name in ["summary.json", "settings.json", "measures.csv", "seed-0.json", "figures/msve.svg"] {
         let scratch = Scratch::new();
         scratch.write(&format!("run/{name}"), "{}");
-        scratch.refuses(&format!("{TINY} --out run"), "--overwrite");
+        for overwrite in ["", "--overwrite"] {
+            scratch.refuses(&format!("{TINY} --out run {overwrite}"), "move it");
+        }
         scratch.refuses(&format!("{TINY} --out run/{name} --overwrite"), "it is a file");
     }
+}
+
+#[test]
+fn more_seeds_or_data_replace_no_file_that_the_user_put_in_the_folder() {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("{TINY} --out run"));
+    scratch.write("run/seed-12.json", r#"{"P": [[1]]}"#);
+    scratch.write("run/figures/msve.csv", "my,own\n1,2\n");
+    for overwrite in ["", "--overwrite"] {
+        scratch
+            .refuses(&format!("{TINY} --out run --seeds 13 {overwrite}"), "seed-12.json: it is in the way");
+        scratch.refuses(&format!("{TINY} --out run --data {overwrite}"), "msve.csv: it is in the way");
+        scratch.ok(&format!("{TINY} --out run --seeds 2 {overwrite}"));
+    }
+    assert_eq!(scratch.read("run/seed-12.json"), r#"{"P": [[1]]}"#);
+    assert_eq!(scratch.read("run/figures/msve.csv"), "my,own\n1,2\n");
+    scratch.refuses("inspect td --figures run/figures --data", "msve.csv: it is in the way");
 }
 
 #[test]
@@ -88,7 +107,7 @@ fn damage_and_newer_formats_are_named() {
         scratch.ok(&run);
         assert!(scratch.files("run") == whole);
     }
-    scratch.write("run/settings.json", &whole["settings.json"].replace("\"version\": 1", "\"version\": 999"));
+    scratch.write("run/settings.json", &whole["settings.json"].replace("\"version\": 2", "\"version\": 999"));
     scratch.refuses(&run, "upgrade ictd");
 }
 
@@ -112,19 +131,6 @@ fn a_run_that_another_version_began_goes_on_with_a_warning() {
     assert!(scratch.remarks(&format!("{run} --seeds 2")).contains("was begun by ictd 0.0.7"));
 }
 
-#[test]
-fn settings_have_version_2_only_if_the_first_release_would_misread_them() {
-    for (flags, version) in [("", 1), ("--chain loop", 1), ("--activation relu", 2), ("--init td", 2)] {
-        let scratch = Scratch::new();
-        scratch.ok(&format!("{TINY} {flags} --out run"));
-        let settings: Value = serde_json::from_str(&scratch.read("run/settings.json")).unwrap();
-        assert_eq!(settings["version"], version, "{flags}");
-        if !flags.is_empty() {
-            scratch.refuses(&format!("{TINY} --out run"), "another run");
-        }
-    }
-}
-
 /// Every number of `stored` is in `new` at the same place, and so is everything else.
 fn assert_covers(new: &Value, stored: &Value) {
     match stored {
@@ -137,22 +143,21 @@ fn assert_covers(new: &Value, stored: &Value) {
     }
 }
 
-/// `fixtures/run` was written by version 0.1.0. Later versions must go on with it, to the same seeds.
+/// `fixtures/run` was written by version 0.1.0, which logged fewer measures.
 #[test]
-fn the_stored_run_is_read_and_reproduced() {
+fn a_stored_run_goes_on_with_its_seeds_as_they_were() {
     let run = "train --preset trajectory --loss mc --states 3 --dimension 1 --task-count 100 --held-out 8 \
                --checkpoints 2 --seeds 2 --out run";
     let stored = files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/run"));
     let scratch = Scratch::new();
-    for name in ["settings.json", "seed-0.json", "logs/seed-0.json"] {
-        scratch.write(&format!("run/{name}"), &stored[name]);
-    }
-    scratch.ok(run);
-    for name in ["summary.json", "seed-1.json", "logs/seed-1.json"] {
-        let [new, stored] = [&scratch.read(&format!("run/{name}")), &stored[name]]
-            .map(|text| serde_json::from_str(text).unwrap());
-        assert_covers(&new, &stored);
-    }
+    stored.iter().for_each(|(name, text)| scratch.write(&format!("run/{name}"), text));
+    let summary = scratch.json(run);
+    assert_covers(&summary, &serde_json::from_str(&stored["summary.json"]).unwrap());
+    assert_eq!(summary["seeds"][1]["ictd_cosine"], scratch.json("inspect run/seed-1.json")["ictd_cosine"]);
+    assert!(summary["median"]["nearest_msve"].is_number());
+    assert!(
+        ["seed-0.json", "logs/seed-1.json"].iter().all(|name| scratch.files("run")[*name] == stored[*name])
+    );
 }
 
 #[test]
@@ -161,7 +166,7 @@ fn a_library_call_reports_progress_and_can_be_cancelled() {
     (request.recipe.task_count, request.recipe.held_out) = (1_000_000, 2);
     let (sender, receiver) = std::sync::mpsc::channel();
     let control = Control::listening(move |event| {
-        if let Event::Progress { done, total, .. } = event {
+        if let Event::Progress { stage: "training steps", done: done @ 1.., total } = event {
             _ = sender.send((done, total));
         }
     });
@@ -169,7 +174,7 @@ fn a_library_call_reports_progress_and_can_be_cancelled() {
         let running = scope.spawn(|| request.run(&control));
         let first = receiver.recv();
         control.cancel();
-        assert_eq!(first, Ok((1, 1_000_000)));
+        assert_eq!(first, Ok((1, 5_000_000)));
         assert_eq!(running.join().unwrap().unwrap_err().kind(), ictd::ErrorKind::Cancelled);
     });
 }

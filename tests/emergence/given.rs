@@ -18,7 +18,7 @@ fn stored(scratch: &Scratch, name: &str) -> Value {
 fn an_expected_step_on_given_tasks_is_the_update_of_neu() {
     let scratch = Scratch::new();
     scratch.write("tasks.json", TWO_TASKS);
-    let setting = "--tasks tasks.json --depth 2 --free all --activation tanh";
+    let setting = "--tasks tasks.json --depth 2 --free all --activation tanh --loss lambda:1/2";
     let step = "--update expected --optimizer sgd --learning-rate 1 --weight-decay 0 --task-count 1";
     let line = format!("train --preset model --init td {setting} {step} --out run");
     assert!(scratch.ok(&line).contains("No task is held out"));
@@ -98,11 +98,26 @@ fn a_run_does_not_go_on_with_changed_inputs_nor_remove_its_own() {
 }
 
 #[test]
-fn a_window_that_would_stay_in_an_absorbing_state_is_warned_of() {
+fn episodic_tasks_get_a_window_that_does_not_stay_in_the_last_state() {
     let scratch = Scratch::new();
     let run = "train --preset trajectory --tasks episodic:count=2 --task-count 2 --held-out 2";
-    assert!(scratch.remarks(&format!("{run} --out sliding")).contains("`--window fixed`"));
+    assert!(scratch.remarks(&format!("{run} --out default")).contains("`--window fixed`"));
     assert!(!scratch.remarks(&format!("{run} --window fixed --out fixed")).contains("`--window fixed`"));
+    assert_eq!(scratch.read("default/seed-0.json"), scratch.read("fixed/seed-0.json"));
+    scratch.refuses(&format!("{run} --window sliding --out sliding"), "`--window fixed`");
+    scratch.ok(&format!("{} --out recurrent", run.replace("episodic", "boyan")));
+    assert_eq!(stored(&scratch, "recurrent/settings.json")["settings"]["window"], "sliding");
+}
+
+#[test]
+fn a_runs_own_depth_and_context_are_the_defaults_of_inspect() {
+    let scratch = Scratch::new();
+    scratch.ok(&format!("{TINY} --context trajectory:inf --out run"));
+    let setting = |flags: &str| {
+        let found = scratch.json(&format!("inspect run/seed-0.json --tasks boyan:states=2,count=2 {flags}"));
+        format!("{} {}", found["comparison"]["depth"], found["comparison"]["context"].as_str().unwrap())
+    };
+    assert_eq!([setting(""), setting("--depth 3 --context model")], ["2 trajectory:inf", "3 model"]);
 }
 
 #[test]
@@ -115,7 +130,7 @@ fn held_out_tasks_keep_their_own_rewards_and_share_the_discount() {
             "train --preset model --depth 2 --task-count 2 {tasks} --gamma 0.5 --held-out-tasks own.json"
         );
         // Both values are 1/(1 − γ).
-        assert!(scratch.ok(&format!("{run} --out {out}")).contains("MSVE is 4.000 at θ = 0"), "{tasks}");
+        assert!(scratch.ok(&format!("{run} --out {out}")).contains("MSVE is 4 at θ = 0"), "{tasks}");
     }
 }
 

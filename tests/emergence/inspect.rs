@@ -51,15 +51,17 @@ fn what_f64_cannot_hold_is_refused() {
 #[test]
 fn the_corner_is_drawn_with_the_sign_of_its_cosine() {
     let text = Scratch::new().ok("inspect td:d=1,scale=-1");
-    assert!(text.contains("  ·│  ·│-10      ·│  ·│  ·") && text.contains("cos(P, P^TD)  -1.0000"), "{text}");
+    assert!(text.contains("  ·│  ·│-10      ·│  ·│  ·") && text.contains("cos(P, P^TD)  -1\n"), "{text}");
 }
 
 #[test]
 fn a_comparison_has_the_numbers_of_neu() {
     let scratch = Scratch::new();
-    for (setting, samples) in
-        [("--context trajectory:inf --loss mc", ""), ("--context trajectory:5", "--samples 20")]
-    {
+    for (setting, samples) in [
+        ("--context trajectory:inf --loss mc", ""),
+        ("--loss n-step:3", ""),
+        ("--context trajectory:20 --loss lambda:0.5", "--samples 80"),
+    ] {
         let setting = format!("--tasks boyan:d=2,count=3 --depth 3 {setting} {samples}");
         let comparison = &scratch.json(&format!("inspect residual-gradient {setting}"))["comparison"];
         let td = format!("td:step={}", comparison["best_step"]);
@@ -104,7 +106,7 @@ fn every_snapshot_of_a_run_is_scored_and_drawn() {
     }
     assert_eq!(comparison["given"], comparison["snapshots"][2]);
     let (page, drawn) = (scratch.read("page.html"), scratch.files("drawn"));
-    assert_eq!((page.matches("<svg").count(), drawn.len()), (8, 16));
+    assert_eq!((page.matches("<svg").count(), drawn.len()), (11, 22));
     assert!(
         drawn.values().all(|text| text.contains("boyan:states=2,count=3") && text.contains("seed-0.npz"))
     );
@@ -127,6 +129,35 @@ fn what_assumes_linearity_is_left_out_and_said_to_be() {
             "{text}"
         );
     }
+}
+
+#[test]
+fn a_score_that_is_0_but_for_rounding_adds_nothing_to_j_under_relu() {
+    let (scratch, setting) =
+        (Scratch::new(), "--activation relu --tasks boyan:states=3,features=orthogonal,count=4 --depth 3");
+    let exact = scratch.json(&format!("neu --params td {setting} --arith exact"));
+    let exact = exact["neu"].as_str().unwrap().parse::<ictd::Rational>().unwrap().to_f64();
+    let found = scratch.json(&format!("inspect td {setting}"));
+    assert_relative_eq!(
+        number(&found["comparison"]["given"]["neu"]),
+        exact,
+        epsilon = 1e-9,
+        max_relative = 1e-9
+    );
+}
+
+#[test]
+fn what_the_samples_do_not_settle_is_undecided_and_has_no_interval() {
+    let line =
+        "inspect td:step=3 --tasks boyan:states=4,d=2,count=2 --context trajectory:8 --depth 40 --samples 40";
+    let scratch = Scratch::new();
+    let [text, json] =
+        ["", "--json"].map(|flag| scratch.command(&format!("{line} {flag}")).output().unwrap());
+    let given = &serde_json::from_slice::<Value>(&json.stdout).unwrap()["comparison"]["given"];
+    assert_eq!([text.status.code(), json.status.code()], [Some(3); 2]);
+    assert!(given["undecided"].is_string());
+    assert!(["neu", "msve", "neu_interval", "msve_interval"].iter().all(|key| given[key].is_null()));
+    assert!(String::from_utf8_lossy(&text.stdout).contains("J and the MSVE of the given θ are undecided"));
 }
 
 #[test]

@@ -5,7 +5,9 @@
 mod folder;
 mod given;
 mod inspect;
+mod large;
 mod models;
+mod one_hot;
 mod plot;
 mod train;
 

@@ -19,7 +19,7 @@ fn softmax_training_beats_zero_and_is_not_failed_for_its_shape() {
     );
     assert_eq!(
         (&summary["trained"], &summary["left_out"]),
-        (&json!(1), &json!(["alignment", "abs_cos_p", "abs_cos_q"]))
+        (&json!(1), &json!(["alignment", "abs_cos_p", "abs_cos_q", "ictd_cosine", "nearest_msve"]))
     );
     let text = scratch.ok(&run);
     assert!(
@@ -33,8 +33,8 @@ fn softmax_training_beats_zero_and_is_not_failed_for_its_shape() {
 fn every_kind_of_model_and_task_goes_on_to_the_same_run_at_any_thread_count() {
     let kinds = [
         "--activation row-softmax --chain loop --representable",
-        "--init softmax-td --init-noise 0.1 --per-layer",
-        "--init td-lambda:lambda=1/2 --window fixed",
+        "--init softmax-td --init-noise 0.1 --per-layer --loss n-step:2",
+        "--init td-lambda:lambda=1/2 --window fixed --loss lambda:0.5",
         "--chain cartpole --loss mc --activation selu",
     ];
     for kind in kinds {

@@ -129,7 +129,7 @@ fn bad_requests_are_refused() {
         ("line --tasks boyan --depth 1 --towards td --towards zero --out a.svg", "one direction"),
         ("line --tasks boyan --depth 1 --towards td:d=2 --out a.svg", "do not fit"),
         ("plane --tasks boyan --depth 1 --points 60000 --out a.svg", "past the limit"),
-        ("plane --tasks boyan:count=1000000000 --depth 100 --out a.svg", "past the limit"),
+        ("plane --tasks boyan:count=1000000000 --depth 100 --out a.svg", "would pass the limit"),
         ("context --length 4000000000 --out a.svg", "past the limit"),
         ("line --tasks boyan --depth 1 --towards td-lambda --out a.svg", "diagonal mask"),
         ("context --params sarsa --out a.svg", "outputs weights"),

@@ -48,14 +48,14 @@ fn the_outputs_agree_with_each_other_and_with_inspect() {
     let rows: Vec<Vec<&str>> = csv.lines().map(|line| line.split(',').collect()).collect();
     assert_eq!(
         rows[0].join(","),
-        "seed,status,tasks,alignment,abs_cos_p,abs_cos_q,neu,msve,value_difference,weight_cosine,\
+        "seed,status,tasks,alignment,abs_cos_p,abs_cos_q,ictd_cosine,neu,msve,nearest_msve,value_difference,weight_cosine,\
          sensitivity_similarity,p_corner,p_rest,q_current,q_next,q_rest"
     );
     assert_eq!(rows[1..].iter().map(|row| row[2]).collect::<Vec<_>>(), ["0", "20", "40", "0", "20", "40"]);
     assert_relative_eq!(rows[6][3].parse::<f64>().unwrap(), alignment);
 
     let (page, figures) = (scratch.read("run/report.html"), scratch.files("run/figures"));
-    assert_eq!(figures.len(), 10);
+    assert_eq!(figures.len(), 12);
     assert!(figures.values().all(|svg| page.contains(svg) && svg.contains("uncertified")));
     assert!(["<script", "src=", "href=", "url("].iter().all(|outside| !page.contains(outside)));
 }
@@ -124,6 +124,7 @@ fn bad_settings_are_refused_before_anything_is_written() {
         ("--features one-hot --dimension 2", "d = states"),
         ("--context path:0,1", "trajectory:N"),
         ("--horizon 5", "--loss mc"),
+        ("--loss n-step:3 --horizon 5", "--loss mc"),
         ("--optimizer sgd --beta1 0.5", "--optimizer adam"),
         ("--loss mc --gamma 0.9999999999", "rewards in a return"),
         ("--chain loop --states 1", "2 states or more"),
@@ -131,7 +132,7 @@ fn bad_settings_are_refused_before_anything_is_written() {
         ("--chain cartpole --states 5", "16 tiles"),
         ("--chain cartpole --representable", "leave out --representable"),
         ("--tasks cartpole", "`--chain cartpole`"),
-        ("--features sparse", "`one-hot`"),
+        ("--features sparse", "one-hot"),
         ("--activation row-softmax --context model", "no trajectory of finite length"),
         ("--init-noise 0.1", "--init"),
         ("--snapshot 1", "--init"),
@@ -145,13 +146,13 @@ fn bad_settings_are_refused_before_anything_is_written() {
         ("--tasks episodic:gamma=1 --loss mc", "give --horizon"),
         ("--held-out-tasks boyan:d=2", "--held-out-tasks"),
         ("--update expected", "--update expected"),
-        ("--task-count 1000000000 --steps 1000", "a day on one core"),
+        ("--task-count 1000000000 --steps 1000", "would pass the limit"),
     ];
     for (flags, reason) in cases {
         scratch.refuses(&format!("train --preset trajectory {flags} --out run"), reason);
     }
     for flag in ["states", "dimension", "depth", "task-count", "steps", "batch", "held-out"] {
-        scratch.refuses(&format!("train --preset trajectory --{flag} {huge} --out run"), "past the limit");
+        scratch.refuses(&format!("train --preset trajectory --{flag} {huge} --out run"), "the limit of");
     }
     assert!(!scratch.path("run").exists());
 }
@@ -162,7 +163,7 @@ fn the_figures_of_a_run_can_be_had_bare_and_as_data() {
     let summary = scratch.json(&format!("{TINY} --seeds 2 --out run --bare --data"));
     let figures = scratch.files("run/figures");
     assert!(
-        figures.len() == 20
+        figures.len() == 24
             && figures.values().all(|text| text.contains("ictd train --preset model --states 2"))
     );
     assert!(!figures["msve.svg"].split_once("</desc>").unwrap().1.contains("uncertified"));
