@@ -129,6 +129,8 @@ def _check_repeatable(framework: Framework, prompts: Prompts) -> None:
         return outputs, pullback(ones)
 
     def differ(first: Array, second: Array) -> bool:
+        if not np.isfinite([first, second]).all():
+            return False  # The library refuses it for that.
         # A GPU may add in another order each time, so the last half of the digits are not compared.
         return bool(np.abs(first - second).max() > math.sqrt(framework.epsilon) / 4 * np.abs(first).max())
 

@@ -20,7 +20,7 @@ def blocks(page):
     return re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("name", ["tour.ipynb", "softmax_td.ipynb"])
+@pytest.mark.parametrize("name", ["tour.ipynb", "softmax_td.ipynb", "standard_transformer.ipynb"])
 def test_notebook(name):
     notebook = nbformat.read(EXAMPLES / name, as_version=4)
     nbclient.execute(notebook, timeout=600)
@@ -33,11 +33,11 @@ def test_dask_example():
     assert done.returncode == 0 and "confirmed" in done.stdout, done.stderr
 
 
-@pytest.mark.parametrize(("page", "count"), [("README.md", 1), ("docs/python.md", None)])
-def test_page(page, count, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/networks.md", "docs/tutorial.md"])
+def test_page(page, tmp_path, monkeypatch, capsys):
     """A comment after a `print` is the start of a line that it prints."""
     monkeypatch.chdir(tmp_path)
-    code = "\n".join(blocks(page)[:count])
+    code = "\n".join(blocks(page))
     (tmp_path / "page.py").write_text(code)
     runpy.run_path("page.py")
     printed = capsys.readouterr().out.splitlines()

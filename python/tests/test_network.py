@@ -146,7 +146,7 @@ def test_inspect_agrees_with_that_of_the_same_parameters(context):
     theta, tasks = dense(), "boyan:states=4,d=2,count=3"
     network = ictd.Network(Linear(**theta), linear)
     found, expected = (ictd.inspect(params, tasks, depth=2, **context) for params in (network, theta))
-    for key in ("value_difference", "weight_similarity", "sensitivity_similarity"):
+    for key in ("value_difference", "weight_cosine", "sensitivity_similarity"):
         assert found.comparison["given"][key] == pytest.approx(expected.comparison["given"][key], rel=1e-7), key
     assert found.alignment is None and found.figures and "<svg" in found.page
 
