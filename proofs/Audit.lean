@@ -3,13 +3,11 @@ import Lean
 /-!
 # The audit of the compiled proofs
 
-`audit.sh` runs this as `Audit.lean MODULE... -- THEOREM...`. It checks that the roots import each
+`rules.sh` runs this as `Audit.lean ROOT... -- MODULE... -- THEOREM...`. It checks that the roots import each
 module, that the modules rest on the three standard axioms alone, and that each theorem exists.
 -/
 
 open Lean
-
-def roots : Array Import := #[{ module := `Ictd }, { module := `Main }]
 
 def allowedAxioms : List Name := [``propext, ``Classical.choice, ``Quot.sound]
 
@@ -32,10 +30,11 @@ def axiomFaults (env : Environment) (start : List Name) : Array String := Id.run
   return faults
 
 def main (args : List String) : IO UInt32 := do
-  let modules := (args.takeWhile (· != "--")).map String.toName
-  let theorems := (args.dropWhile (· != "--")).drop 1
+  let [roots, modules, theorems] := args.splitOn "--"
+    | throw (IO.userError "usage: Audit.lean ROOT... -- MODULE... -- THEOREM...")
+  let modules := modules.map String.toName
   initSearchPath (← findSysroot)
-  let env ← importModules roots {}
+  let env ← importModules (roots.toArray.map fun root => { module := root.toName }) {}
   let mut faults := #[]
   let mut declarations := []
   for module in modules do

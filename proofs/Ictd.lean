@@ -1,3 +1,4 @@
 import Ictd.Examples
+import Ictd.Export
 import Ictd.Spec
 import Ictd.Theorems

@@ -19,33 +19,41 @@ macro_rules! embedded {
 
 /// Each file of `proofs/` that some export imports, with its text.
 pub(super) const LIBRARY: &[(&str, &str)] = embedded!(
-    "Spec/Algebra"
+    "Export/Evaluate" "Export/Forward" "Export/Limit" "Export/Notation" "Export/Order" "Export/Rules"
+    "Export/Steps" "Export/Stored" "Export/Sums" "Lemmas/Decide" "Lemmas/Derivative" "Lemmas/Entrywise"
+    "Lemmas/Expectation" "Lemmas/Forward" "Lemmas/Gram" "Lemmas/Growth" "Lemmas/Learners" "Lemmas/Limit"
+    "Lemmas/Linearity" "Lemmas/Matrix" "Lemmas/Order" "Lemmas/Rescale" "Lemmas/Reverse" "Lemmas/Solve"
+    "Lemmas/Sum" "Lemmas/Tangent" "Lemmas/Task" "Lemmas/Update" "Lemmas/ValueIteration" "Lemmas/Vanishing"
+    "Spec/Algebra" "Spec/Gram" "Spec/Horizon" "Spec/Learners" "Spec/Limit" "Spec/Linear" "Spec/Standard"
+    "Spec/Task" "Spec/Transformer" "Spec/Update" "Theorems/Limit"
 );
 
 /// The files of a Lake project, which `lake build` checks with core Lean alone.
 #[derive(Clone, Debug)]
 pub struct Project {
     /// The text of each file, by its path in the folder.
-    files: BTreeMap<String, String>,
+    files: BTreeMap<&'static str, String>,
 }
 
 impl Project {
-    /// The project of these Lean files, of which the first is the statement. `about` tells the reader what a
-    /// successful build shows.
-    pub(super) fn new(about: &str, statement: &str, others: &[(&str, String)]) -> Self {
+    /// The project of this statement. `about` tells the reader what a successful build shows.
+    pub(super) fn new(about: &str, statement: &str) -> Self {
         let signature = format!("{SIGNATURE} {}.", env!("CARGO_PKG_VERSION"));
-        let (mut files, mut copies) = (BTreeMap::new(), BTreeMap::new());
-        let mut lakefile = format!("# {signature}\n{}", include_str!("lakefile.toml"));
-        for (path, text) in others.iter().map(|(path, text)| (*path, text.as_str())).chain([(STATEMENT, statement)]) {
-            add_imports(text, &mut copies);
-            lakefile += &format!("\n[[lean_lib]]\nname = \"{}\"\n", path.trim_end_matches(".lean"));
-            files.insert(path.into(), format!("-- {signature}\n{text}"));
-        }
-        copies.insert("lean-toolchain", include_str!("../../proofs/lean-toolchain"));
+        let mut copies = BTreeMap::from([("lean-toolchain", include_str!("../../proofs/lean-toolchain"))]);
+        add_imports(statement, &mut copies);
         let listed: String = copies.keys().map(|path| listing(path) + "\n").collect();
-        let readme = format!(include_str!("readme.md"), signature = signature, about = about, listed = listed);
-        files.extend([(README.into(), readme), ("lakefile.toml".into(), lakefile)]);
-        files.extend(copies.into_iter().map(|(path, text)| (path.into(), text.into())));
+        let readme = format!(
+            include_str!("templates/readme.md"),
+            signature = signature,
+            about = about,
+            listed = listed
+        );
+        let mut files = BTreeMap::from([
+            (README, readme),
+            ("lakefile.toml", format!("# {signature}\n{}", include_str!("templates/lakefile.toml"))),
+            (STATEMENT, format!("-- {signature}\n{statement}")),
+        ]);
+        files.extend(copies.into_iter().map(|(path, text)| (path, text.into())));
         Self { files }
     }
 
