@@ -3,13 +3,14 @@
 
     pip install numpy jax python-flint gymnasium
     python3 benches/run.py                  # everything
-    python3 benches/run.py large curve      # some parts
+    python3 benches/run.py large limit      # some parts
 
 It needs Linux, to pin a process to a core. The exit status is 1 if a target is missed or two answers
 disagree.
 """
 
 import argparse
+import functools
 import json
 import math
 import subprocess
@@ -18,11 +19,11 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import limit
 from compare import CORES, ROOT, Run, against, best, ictd, peak_megabytes, run, scaling, verdict
+from released import RELEASE, beside_release, own_check, traces_are_linear
 
 BASELINES: Path = ROOT / "benches/baselines"
-# The release that the depth curve is timed against.
-RELEASE: str = "627b837"
 
 
 def last_row(table: str) -> list[str]:
@@ -68,16 +69,6 @@ def large(binary: Path, folder: Path) -> list[bool]:
     ]
 
 
-def curve(binary: Path, released: Path) -> list[bool]:
-    """The release takes minutes, so it runs once."""
-    arguments = "neu --params td --tasks boyan:count=10 --depth 1..100"
-    [mine], other = best(lambda: run(ictd(binary, arguments))), run(ictd(released, arguments))
-    ratio, agree = other.seconds / mine.seconds, mine.output.split() == other.output.split()
-    figures = f"ours {mine.seconds:.2f} s, {RELEASE} {other.seconds:.0f} s, {ratio:.0f}× (target 20×)"
-    rows = "agree" if agree else "DIFFER"
-    return [verdict("certified curve, 10 tasks, depths 1..100", f"{figures}, rows {rows} ", agree and ratio >= 20)]
-
-
 def sampled(binary: Path) -> list[bool]:
     tasks = "boyan:states=10,d=4,count=100"
     command = ictd(binary, f"neu --params td --tasks {tasks} --depth 3 --context trajectory:30 --samples 1000")
@@ -103,18 +94,25 @@ def built_release(folder: Path) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="small, large, curve, sampled, softmax or scaling")
+    parser.add_argument("parts", nargs="*", help="small, large, softmax, limit, released, check, sampled or scaling")
     parser.add_argument("--binary", type=Path, help="an ictd to time, in place of a release build of this checkout")
     parser.add_argument("--released", type=Path, help=f"a build of {RELEASE}, in place of making one")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, binary = Path(name), (options.binary or built(ROOT)).resolve()
+
+        @functools.cache
+        def released() -> Path:
+            return (options.released or built_release(folder)).resolve()
+
         parts: dict[str, Callable[[], list[bool]]] = {
             "small": lambda: against(binary, BASELINES / "small.py", folder),
             "large": lambda: large(binary, folder),
-            "curve": lambda: curve(binary, (options.released or built_release(folder)).resolve()),
-            "sampled": lambda: sampled(binary),
             "softmax": lambda: softmax(binary),
+            "limit": lambda: limit.measure(binary, released(), folder),
+            "released": lambda: beside_release(binary, released()) + traces_are_linear(binary),
+            "check": lambda: own_check(binary),
+            "sampled": lambda: sampled(binary),
             "scaling": lambda: scaling(binary),
         }
         if unknown := set(options.parts) - set(parts):
