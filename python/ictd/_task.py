@@ -126,7 +126,7 @@ class Task:
 
     @property
     def values(self) -> Array:
-        """v = r + γTv, exactly. For a large task, `solve` is faster."""
+        """v = r + γTv, exactly. For a large task, use `solve`, which is certified."""
         return self._part("values")[:, 0]
 
     def solve(self, *, arith: Arith | None = None, digits: int = 10) -> Solution:

@@ -1,13 +1,22 @@
 //! The `--params` and `--tasks` arguments that several subcommands share.
 
 use super::output;
-pub(crate) use crate::commands::spec::check_output;
 use crate::commands::{ParamsSpec, TasksSpec};
 use crate::error::{Error, Result};
 pub(crate) use crate::files::{ParamsOptions, TaskOptions};
 
 impl TaskOptions {
-    /// The tasks of an optional `--tasks`.
+    /// The tasks of an optional `--tasks`. Without it, the options would have nothing to apply to.
+    pub(crate) fn optional_spec(&self, text: Option<&str>) -> Result<Option<TasksSpec>> {
+        match (text, self.words().first()) {
+            (None, Some((name, _))) => Err(Error::input(format!(
+                "--{name} applies to the tasks of --tasks; give those, or leave it out"
+            ))),
+            _ => Ok(text.map(|text| self.spec(text))),
+        }
+    }
+
+    /// Its callers are moving to [`optional_spec`](Self::optional_spec).
     pub(crate) fn optional(&self, text: Option<&str>) -> Option<TasksSpec> {
         if text.is_none() && !self.words().is_empty() {
             output::warn("the options for task files, such as --gamma, have no effect without --tasks");

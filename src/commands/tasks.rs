@@ -1,23 +1,24 @@
 //! Tasks with their values, or written to a file: `ictd tasks`.
 
+mod solve;
+
 use std::path::PathBuf;
 
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize, Serializer};
 
+#[doc(hidden)]
+pub use self::solve::{exact_query, exact_values};
 use super::spec::{Opened, TasksSpec};
 use super::value::{Arith, Value};
 use crate::control::Control;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::files::{self, Writer};
 use crate::limits;
-use crate::number::{Enclosure, Field, Rational, Rigorous};
+use crate::number::Rational;
 use crate::report::columns;
 use crate::task::Task;
-use crate::update::{Arithmetic, rounds};
 
-/// Exact values of a dense task take seconds from about this many states.
-const EXACT_STATES: usize = 30;
 /// The next states that a row of the table lists.
 const LISTED: usize = 5;
 
@@ -129,76 +130,16 @@ impl Request {
     }
 
     fn solve(&self, task: Task, policy: Option<Vec<usize>>, control: &Control) -> Result<Solution> {
-        let arith =
-            self.arith.unwrap_or(if task.states() <= EXACT_STATES { Arith::Exact } else { Arith::Certified });
-        let mut values: Vec<Value> = match arith {
-            Arith::Exact => solved(&task, control)?.into_iter().map(Value::Exact).collect(),
-            Arith::Certified => certified(&task, self.digits.max(1), control)?,
-            Arith::F64 => {
-                let floats = solved(&task.to_f64(), control)?;
-                if !floats.iter().all(|number| number.is_finite()) {
-                    return Err(Error::new(ErrorKind::Overflow, "f64 overflows; use ⟦arith=certified⟧"));
-                }
-                floats.into_iter().map(Value::Float).collect()
-            }
-        };
+        let arith = self.arith.unwrap_or(if task.states() <= solve::FEW_STATES {
+            Arith::Exact
+        } else {
+            Arith::Certified
+        });
+        let mut values = solve::in_arithmetic(&task, arith, self.digits, control)?;
         let stationary = Some(values.split_off(task.states())).filter(|shares| !shares.is_empty());
         let rewards = task.rewards().to_vec();
         Ok(Solution { task, policy, rewards, values, stationary, certified: arith != Arith::F64, arith })
     }
-}
-
-/// Reports the states that are eliminated, if there are enough of them to take a while, and notices a cancel.
-fn watch(control: &Control) -> impl Fn(usize, usize) -> Result<()> {
-    |done, states| if states > EXACT_STATES { control.step("states", done, states) } else { control.check() }
-}
-
-/// [`Task::values`], with progress and cancelling.
-#[doc(hidden)]
-pub fn exact_values(task: &Task, control: &Control) -> Result<Vec<Rational>> {
-    values(task, control)
-}
-
-/// [`Task::query`], with progress and cancelling.
-#[doc(hidden)]
-pub fn exact_query(task: &Task, control: &Control) -> Result<Vec<Rational>> {
-    if task.query.is_some() { task.query() } else { stationary(task, control) }
-}
-
-fn values<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
-    let mut values = task.rewards.clone();
-    task.accumulate(&task.discount, &mut [&mut values], &watch(control))?;
-    Ok(values.data.into())
-}
-
-fn stationary<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
-    // With no discount and no features, solving a task comes down to finding its query.
-    let features = DMatrix::zeros(task.states(), 1);
-    let chain = Task { discount: T::zero(), query: None, features, ..task.clone() };
-    Ok(chain.solve_watched(&watch(control))?.query.data.into())
-}
-
-/// The values, followed by the stationary distribution if it is unique.
-fn solved<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
-    let shares = (task.closed_classes().len() == 1).then(|| stationary(task, control)).transpose()?;
-    Ok([values(task, control)?, shares.unwrap_or_default()].concat())
-}
-
-fn certified(task: &Task, digits: usize, control: &Control) -> Result<Vec<Value>> {
-    let mut best = None;
-    // A value that is 0 by cancellation never gets a certain digit; its enclosure is shown instead.
-    for round in rounds(digits, 64) {
-        let Arithmetic::Certified(precision) = round else { break };
-        control.check()?;
-        let enclosures = solved(&task.map(|number| Enclosure::new(number, precision)), control)?;
-        best = enclosures.iter().map(Enclosure::bounds).collect::<Result<Option<Vec<_>>>>()?;
-        if best.as_ref().is_some_and(|all| all.iter().all(|bounds| bounds.digits(digits).is_some())) {
-            break;
-        }
-    }
-    let undecided =
-        || Error::new(ErrorKind::Undecided, "undecided: rounding swamps the values; use ⟦arith=exact⟧");
-    Ok(best.ok_or_else(undecided)?.into_iter().map(|bounds| Value::Certified { bounds, digits }).collect())
 }
 
 impl Solution {

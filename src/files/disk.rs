@@ -7,7 +7,6 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Writer;
 use crate::error::{Error, Result};
 use crate::limits;
 
@@ -52,14 +51,4 @@ impl Disk {
 pub(super) fn check_size(bytes: u64, what: &str) -> Result<()> {
     let remedy = "save only the arrays or tasks that you need";
     limits::at_most(bytes.try_into().unwrap_or(usize::MAX), limits::FILE_BYTES, what, remedy)
-}
-
-/// Writes wherever it is told. Its callers are moving to [`Writer`].
-pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
-    Writer::default().recorded(path)?.write(bytes)
-}
-
-/// Whether [`write_atomic`] could write there.
-pub fn check_writable(path: &Path) -> Result<()> {
-    Writer::default().recorded(path).map(drop)
 }

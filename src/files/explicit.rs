@@ -189,7 +189,7 @@ pub(super) fn transitions<T: Real>(text: &str) -> Result<(Array<T>, Vec<usize>)>
             return Err(line.at(Error::input("a probability cannot be negative")));
         }
         steps.push(([choice, source, target], probability));
-        check_held(steps.len())
+        check_held(steps.len().max((choice + 1) * choices.len().pow(2)))
     })?;
     let (states, actions) = (choices.len(), choices.iter().copied().max().unwrap_or(0));
     check_held(actions.saturating_mul(states * states))?;
@@ -269,7 +269,7 @@ fn transition_rewards<T: Real>(text: &str, form: &Form) -> Result<(Array<T>, usi
     form.each(text, &mut |line, Step { source, choice, target, number }| {
         (actions, states) = (actions.max(choice + 1), states.max(source.max(target) + 1));
         rewards.push(([choice, source, target], line.value(number)?));
-        check_held(rewards.len())
+        check_held(rewards.len().max(actions * states * states))
     })?;
     let found = rewards.len();
     let mut array = listed::array(actions, states, rewards)?;

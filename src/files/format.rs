@@ -58,8 +58,3 @@ pub const MATRIX_EXTENSIONS: &[&str] = &["json", "npz"];
 pub fn has_npz_name(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npz"))
 }
-
-/// Its callers are moving to [`has_npz_name`].
-pub fn is_npz(path: &Path) -> Result<bool> {
-    Ok(has_npz_name(path))
-}

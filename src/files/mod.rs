@@ -30,18 +30,16 @@ mod writer;
 pub(crate) use argument::ArrayReader;
 pub use argument::ArraySpec;
 pub(crate) use array::Width;
-pub(crate) use disk::{Disk, check_writable, read_text, write_atomic};
-pub(crate) use format::{MATRIX_EXTENSIONS, has_npz_name, is_npz};
+pub(crate) use disk::{Disk, read_text};
+pub(crate) use format::{MATRIX_EXTENSIONS, has_npz_name};
 pub(crate) use json_out::json_text;
 pub use memory::Arrays;
 pub use params::{EqualLayers, ParamsOptions, Trained, read_params, write_params};
-#[allow(unused_imports)]
 pub(crate) use params::{
-    Snapshots, Store, companions, matrices_npz, other_keys, params_file, params_from_json, params_to_json,
-    save_float_params, save_params, save_snapshots, stamp_update, write_float_params, write_npz,
-    write_snapshots,
+    Snapshots, Store, matrices_npz, other_keys, params_file, params_from_json, params_to_json,
+    save_float_params, save_params, save_snapshots, stamp_update,
 };
-pub(crate) use stamp::{check_stamp, stamp, stamp_as};
+pub(crate) use stamp::{check_stamp, stamp};
 pub use tasks::{Axes, TaskOptions, read_tasks};
 pub(crate) use tasks::{
     TaskFile, all_tasks, check_query, numbers_in, task_from_json, task_to_json, write_tasks,

@@ -15,8 +15,8 @@ mod write;
 
 pub use json::{other_keys, params_file, params_from_json, params_to_json};
 pub use model::stamp_update;
-pub use npz::{matrices_npz, save_snapshots, write_npz, write_snapshots};
+pub use npz::{matrices_npz, save_snapshots};
 pub use options::{EqualLayers, ParamsOptions};
 pub use read::{Snapshots, Store, companions, read_params};
 pub use trained::Trained;
-pub use write::{save_float_params, save_params, write_float_params, write_params};
+pub use write::{save_float_params, save_params, write_params};

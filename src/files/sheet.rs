@@ -79,7 +79,7 @@ impl Sheet {
         }
 
         let has_states_across =
-            is_square || (width == Width::Rewards && end == body.len() + usize::from(is_named));
+            matches!(width, Width::Square | Width::Rewards) && end == body.len() + usize::from(is_named);
         let columns = header.as_ref().filter(|_| has_states_across).and_then(|row| {
             let cells = &row.cells[..row.cells.len().min(end)];
             cells.get(cells.len().checked_sub(body.len())?..)
@@ -87,7 +87,7 @@ impl Sheet {
         let on_the_right = || {
             let lasts: Vec<String> =
                 body.iter().map(|row| row.cells.get(end).cloned()).collect::<Option<_>>()?;
-            columns?.contains(&lasts[0]).then_some(lasts)
+            columns.is_none_or(|columns| columns.contains(&lasts[0])).then_some(lasts)
         };
         let names = match is_named.then_some(firsts).or_else(on_the_right) {
             Some(names)

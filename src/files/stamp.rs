@@ -23,11 +23,6 @@ pub fn stamp(kind: &str, body: Value) -> Value {
     stamped
 }
 
-/// [`stamp`]. Its callers are moving to that.
-pub fn stamp_as(kind: &str, _: u64, body: Value) -> Value {
-    stamp(kind, body)
-}
-
 /// Refuses another kind of file, or a newer version. A file that a person typed needs no stamp.
 pub fn check_stamp(kind: &str, format: Option<&str>, version: Option<u64>) -> Result<()> {
     if let Some(format) = format.filter(|format| format.strip_prefix("ictd-") != Some(kind)) {

@@ -10,6 +10,8 @@ use crate::number::{Rational, Real};
 const DELIMITERS: [u8; 5] = *b"\t;,| ";
 /// The rows on which each delimiter is tried.
 const TRIED: usize = 50;
+/// The bytes in which those are looked for.
+const TRIED_BYTES: usize = 1 << 20;
 
 /// The matrix in the `text` of the file `name`.
 pub(super) fn read(
@@ -19,12 +21,30 @@ pub(super) fn read(
     name: &str,
     control: &Control,
 ) -> Result<Array<Rational>> {
-    let delimiter = delimiter(text);
+    let tried = (0..=TRIED_BYTES.min(text.len())).rfind(|end| text.is_char_boundary(*end)).unwrap_or(0);
+    let delimiter = delimiter(&text[..tried]);
     check_held(text.bytes().filter(|byte| [delimiter, b'\n', b'\r'].contains(byte)).count())?;
-    let sheet = Sheet::new(rows(text, delimiter).collect(), width, no_labels)?;
+    let sheet = Sheet::new(rows_within_limit(text, delimiter, width)?, width, no_labels)?;
     let matrix = numbers(text, &sheet, width)?;
     sheet.doubts.iter().for_each(|doubt| control.warn(format!("{name}: {doubt}")));
     Ok(matrix)
+}
+
+/// The rows, or a refusal as soon as one is too long or there are too many.
+fn rows_within_limit(text: &str, delimiter: u8, width: Width) -> Result<Vec<Row>> {
+    let (most, mut all, mut with_numbers) = (width.most(), Vec::new(), 0);
+    for row in rows(text, delimiter) {
+        let numbers = row.numbers();
+        with_numbers += usize::from(numbers > 0);
+        // One row and one column may be labels.
+        if numbers.max(with_numbers).saturating_sub(1) > most {
+            return Err(Error::limit(format!(
+                "its rows or columns are past the limit of {most} states or features; lump states, or use fewer features"
+            )));
+        }
+        all.push(row);
+    }
+    Ok(all)
 }
 
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {

@@ -46,6 +46,8 @@ fn files_past_a_limit_are_refused() {
             format!(r#"{{"gamma": 0, "transitions": [{stay:?}, {stay:?}], "rewards": {:?}}}"#, stay[0]),
             "policies",
         ),
+        ("t.csv", "0,".repeat(1002), "1000 states or features"),
+        ("t.csv", "0,1\n".repeat(1002), "1000 states or features"),
         ("t.tra", "99999999999 0".into(), "99999999999 states"),
         ("t.tra", "1 99999999 1\n0 99999998 0 1".into(), "numbers in a file"),
     ] {
@@ -94,4 +96,13 @@ fn solving_a_task_stops_when_it_is_cancelled() {
     });
     let stopped = tasks::Request::new("dense:states=40,count=1").run(control).unwrap_err();
     assert!(stopped.kind() == ErrorKind::Cancelled && reports.load(Ordering::Relaxed) <= 2);
+}
+
+#[test]
+fn fractions_are_refused_by_the_work_that_the_chain_needs() {
+    let folder = Folder::new();
+    folder.refuses("tasks dense:states=500,count=1 --arith exact --json", &["--arith certified", "limit"]);
+    let stay: Vec<_> = (0..500).map(|state| [state, state, 1, 1]).collect();
+    let folder = folder.and("t.json", format!(r#"{{"gamma": 0.5, "steps": {stay:?}}}"#));
+    assert!(folder.succeeds("tasks t.json --arith exact").stdout.contains("499    1       2"));
 }

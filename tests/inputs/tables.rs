@@ -139,3 +139,15 @@ fn names_on_the_right_must_be_in_the_order_of_the_columns() {
     let text = "c,b,a,state\n0,0.5,0.5,a\n0.75,0,0.25,b\n0.5,0.5,0,c\n";
     Folder::with("t.csv", text).refuses(CHAIN, &["different orders"]);
 }
+
+#[test]
+fn names_on_the_right_of_features_must_be_in_the_order_of_the_states() {
+    let folder = Folder::with("t.csv", named("", ["a", "b", "c"])).and("f.csv", "x,state\n5,b\n7,a\n6,c\n");
+    folder.refuses(&format!("{CHAIN} --features f.csv"), &["the transitions and the features"]);
+}
+
+#[test]
+fn a_row_of_totals_is_refused_by_the_shape() {
+    let text = named("state,a,b,c", ["a", "b", "c"]) + "total,0.75,1,1.25\n";
+    Folder::with("t.csv", text).refuses(CHAIN, &["it is 4×3"]);
+}

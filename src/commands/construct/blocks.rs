@@ -198,7 +198,11 @@ fn summary(block: &DMatrix<Rational>) -> String {
     if block.len() == 1 || block.iter().all(Zero::is_zero) {
         entry(first)
     } else if rows == columns && *block == DMatrix::from_diagonal_element(rows, rows, first.clone()) {
-        format!("{}·I", entry(first))
+        match &*entry(first) {
+            "1" => "I".into(),
+            "-1" => "−I".into(),
+            factor => format!("{}·I", factor.replace('-', "−")),
+        }
     } else {
         format!("a {rows}×{columns} matrix")
     }

@@ -30,15 +30,6 @@ pub(crate) struct OpenedParams<T = Rational> {
     pub radius: Option<Rational>,
 }
 
-/// To be deleted once every caller says `spec.options`.
-impl std::ops::Deref for ParamsSpec {
-    type Target = ParamsOptions;
-
-    fn deref(&self) -> &ParamsOptions {
-        &self.options
-    }
-}
-
 #[derive(Clone, Debug)]
 enum Source {
     Text(String),
@@ -84,11 +75,6 @@ impl ParamsSpec {
     /// The parameters. `control` is told what a file was taken for.
     pub(crate) fn read(&self, control: &Control) -> Result<Theta> {
         Ok(self.open(control)?.theta)
-    }
-
-    /// Its callers are moving to [`open`](Self::open).
-    pub(crate) fn read_as<T: Real>(&self, control: &Control) -> Result<(Theta<T>, Option<usize>)> {
-        self.open(control).map(|opened| (opened.theta, opened.trained.depth))
     }
 
     /// [`read`](Self::read) straight into `T`, with the setting that the parameters were trained in.
@@ -164,5 +150,14 @@ impl From<Params> for ParamsSpec {
 impl From<Construction> for ParamsSpec {
     fn from(construction: Construction) -> Self {
         Self::of(Source::Given(Theta::Named(construction).into()))
+    }
+}
+
+/// To be deleted once every caller says `spec.options`.
+impl std::ops::Deref for ParamsSpec {
+    type Target = ParamsOptions;
+
+    fn deref(&self) -> &ParamsOptions {
+        &self.options
     }
 }

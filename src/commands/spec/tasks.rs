@@ -20,21 +20,6 @@ pub struct TasksSpec {
     pub options: TaskOptions,
 }
 
-/// To be deleted once every caller says `spec.options`.
-impl std::ops::Deref for TasksSpec {
-    type Target = TaskOptions;
-
-    fn deref(&self) -> &TaskOptions {
-        &self.options
-    }
-}
-
-impl std::ops::DerefMut for TasksSpec {
-    fn deref_mut(&mut self) -> &mut TaskOptions {
-        &mut self.options
-    }
-}
-
 #[derive(Clone, Debug)]
 enum Source {
     Text(String),
@@ -212,5 +197,20 @@ impl From<Task> for TasksSpec {
 impl From<Family> for TasksSpec {
     fn from(family: Family) -> Self {
         Self::of(Source::Family(family))
+    }
+}
+
+/// To be deleted once every caller says `spec.options`.
+impl std::ops::Deref for TasksSpec {
+    type Target = TaskOptions;
+
+    fn deref(&self) -> &TaskOptions {
+        &self.options
+    }
+}
+
+impl std::ops::DerefMut for TasksSpec {
+    fn deref_mut(&mut self) -> &mut TaskOptions {
+        &mut self.options
     }
 }

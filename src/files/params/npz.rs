@@ -1,7 +1,5 @@
 //! Writes matrices in the shape of θ, with their model, as `.npz`.
 
-use std::path::Path;
-
 use serde_json::{Value, json};
 
 use super::matrices::{heads, parts};
@@ -10,19 +8,13 @@ use super::trained::{self, Trained};
 use crate::error::{Error, Result};
 use crate::files::npz_out::Npz;
 use crate::files::stamp::stamp;
-use crate::files::writer::{Destination, Writer};
+use crate::files::writer::Destination;
 use crate::model::Params;
 
 /// The bytes of a file with `P` and `Q`, their model, the stamp, and each string or number of the object
 /// `scalars` as an array with no axes.
 pub fn matrices_npz(kind: &str, matrices: &Params<f64>, scalars: Value) -> Result<Vec<u8>> {
     pack(kind, &[matrices], matrices.depth().as_slice(), scalars)?.into_bytes()
-}
-
-/// Its callers are moving to [`matrices_npz`].
-pub fn write_npz(path: &Path, kind: &str, matrices: &Params<f64>, scalars: Value) -> Result<()> {
-    let bytes = matrices_npz(kind, matrices, scalars).map_err(|error| error.at(path.display()))?;
-    Writer::default().recorded(path)?.write(bytes)
 }
 
 /// Writes a training log: θ at each snapshot, and as `xs` how far training had come at each. There is
@@ -41,11 +33,6 @@ pub fn save_snapshots(
         npz.into_bytes()
     });
     out.write(bytes.map_err(|error| error.at(out.path().display()))?)
-}
-
-/// Its callers are moving to [`save_snapshots`].
-pub fn write_snapshots(path: &Path, snapshots: &[(usize, Params<f64>)]) -> Result<()> {
-    save_snapshots(&Writer::default().recorded(path)?, snapshots, &Trained::default())
 }
 
 /// `leading` are the axes before those of one layer.

@@ -32,11 +32,6 @@ pub fn save_float_params(out: &Destination, params: &Params<f64>, trained: &Trai
     save(out, params, trained, |number| (*number).into(), |number| *number)
 }
 
-/// Its callers are moving to [`save_float_params`].
-pub fn write_float_params(path: impl AsRef<Path>, params: &Params<f64>) -> Result<()> {
-    save_float_params(&Writer::default().recorded(path)?, params, &Trained::default())
-}
-
 fn save<T: Scalar>(
     out: &Destination,
     params: &Params<T>,
