@@ -79,8 +79,8 @@ fn shared(arg: Arg) -> Arg {
 }
 
 pub fn run(args: Args) -> Result<Status> {
-    let (mut settings, options) = (json!(args.flags), args.task_options.spec(""));
-    settings["activation"] = json!(args.params_options.spec("").activation);
+    let (mut settings, options) = (json!(args.flags), &args.task_options);
+    settings["activation"] = json!(args.params_options.activation);
     if args.tasks.is_none() {
         settings["gamma"] =
             json!(options.gamma.as_ref().map(|gamma| gamma.to_f64().clamp(f64::MIN, f64::MAX)));
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<Status> {
     request.tasks = args.tasks.map(|tasks| args.task_options.spec(&tasks));
     request.held_out_tasks = args.held_out_tasks.map(|text| {
         let mut spec = TasksSpec::new(text);
-        spec.gamma = options.gamma.clone();
+        spec.options.gamma = options.gamma.clone();
         spec
     });
     (request.seed, request.seeds, request.out) = (args.seed, args.seeds, Some(args.out.clone()));

@@ -188,14 +188,14 @@ impl Request {
             recipe.held_out = tasks.count();
             return Ok((recipe, Some(tasks)));
         };
-        if spec.origin("tasks").iter().skip(1).any(|(option, _)| option != "gamma") {
+        if spec.options.words().iter().any(|(option, _)| option != "gamma") {
             return Err(Error::input(
                 "CartPole draws its own rewards, features and queries; leave those options out",
             ));
         }
         (recipe.chain, recipe.states) = (Chain::CartPole, TILES);
         recipe.dimension = settings.whole("d", 1)?.or(dimension).or(recipe.dimension);
-        let discount = settings.number("gamma")?.or(spec.gamma.clone()).map(|gamma| gamma.to_f64());
+        let discount = settings.number("gamma")?.or(spec.options.gamma.clone()).map(|gamma| gamma.to_f64());
         recipe.gamma = discount.or(trained.gamma).unwrap_or(recipe.gamma);
         recipe.held_out = settings.whole("count", 1)?.unwrap_or(CARTS);
         settings.finish()?;

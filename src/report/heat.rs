@@ -80,18 +80,9 @@ pub fn place(params: &Params<f64>, index: usize) -> Vec<String> {
     layer.into_iter().chain((heads > 1).then(|| format!("head {}", index % heads))).collect()
 }
 
-/// The figure of `params`, whose entries are from −1 to 1: a row for each P and Q.
-pub fn heat_map(title: &str, notes: Vec<String>, params: &Params<f64>) -> Result<Figure> {
-    heat_map_beside(title, notes, params, Beside::Td)
-}
-
-/// [`heat_map`], with a choice of what stands `beside` each matrix.
-pub fn heat_map_beside(
-    title: &str,
-    mut notes: Vec<String>,
-    params: &Params<f64>,
-    beside: Beside,
-) -> Result<Figure> {
+/// The figure of `params`, whose entries are from −1 to 1: a row for each P and Q, with what stands
+/// `beside` them.
+pub fn heat_map(title: &str, mut notes: Vec<String>, params: &Params<f64>, beside: Beside) -> Result<Figure> {
     let (blocks, pairs, side) =
         (blocks(params), params.layers().len(), cell_side(params.layers()[0].p.nrows()));
     let (td, names) = match beside {

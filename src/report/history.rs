@@ -4,11 +4,11 @@ use super::axis::{Scale, log};
 use super::canvas::{BLUE, GREEN, GREY, ORANGE, UNCERTIFIED, palette};
 use super::chart::{Chart, Look, Panel, Series};
 use super::figure::Figure;
-use super::heat::{Beside, heat_map_beside};
+use super::heat::{Beside, heat_map};
 use super::table::{Table, cell};
 use crate::error::Result;
 use crate::train::{
-    Checkpoint, Folder, Kind, MEASURES, Measure, Redundancy, Run, Score, Seed, Status, Structure,
+    Chain, Checkpoint, Folder, Kind, MEASURES, Measure, Redundancy, Run, Score, Seed, Status, Structure,
 };
 
 /// A run of more seeds than this is drawn without a curve for each.
@@ -130,9 +130,9 @@ impl Run {
             )]
         };
         if let Some(params) = self.mean_params() {
-            let title = format!("What multi-task {} learns", self.training());
+            let title = format!("What multi-task {} learns{}", self.training(), self.on_tasks());
             let beside = if self.setup.redundancy.is_some() { Beside::Nearest } else { Beside::Td };
-            figures.push((Folder::HEAT_MAP, heat_map_beside(&title, notes("mean"), &params, beside)?));
+            figures.push((Folder::HEAT_MAP, heat_map(&title, notes("mean"), &params, beside)?));
         }
         // A seed of an earlier release has some measures only at its end, and so no curves of them.
         let is_old = |seed: &Seed| seed.log.checkpoints[0].ictd_cosine.is_none();
@@ -154,6 +154,17 @@ impl Run {
         }
         let origin = [("command", self.command())];
         Ok(figures.into_iter().map(|(name, figure)| (name, figure.made_from(&origin))).collect())
+    }
+
+    /// The kind of random task, as the end of a title.
+    fn on_tasks(&self) -> &'static str {
+        match self.recipe().chain {
+            _ if self.setup.has_given_tasks() => "",
+            Chain::Boyan => " on Boyan chains",
+            Chain::Dense => " on dense chains",
+            Chain::Loop => " on Loop chains",
+            Chain::CartPole => " on CartPole",
+        }
     }
 
     fn curves(&self, measure: &Measure) -> Result<Figure> {

@@ -47,7 +47,7 @@ pub fn learning_plot(curve: &[LearningPoint], setting: &str) -> Result<Figure> {
 }
 
 /// A scatter of a model's outputs against batch TD's estimates, and against the true values.
-pub fn outputs_plot(points: &[OutputPoint], setting: &str) -> Result<Figure> {
+pub fn outputs_plot(points: &[OutputPoint], setting: &str, arithmetic: &str) -> Result<Figure> {
     let panel = |across: &str, read: fn(&OutputPoint) -> f64| {
         let places = || points.iter().map(read).filter(|place| place.is_finite());
         let ends = [places().fold(0.0, f64::min), places().fold(0.0, f64::max)];
@@ -66,7 +66,7 @@ pub fn outputs_plot(points: &[OutputPoint], setting: &str) -> Result<Figure> {
     };
     let chart = Chart {
         title: "The outputs beside batch TD's estimates and the true values".into(),
-        notes: vec![format!("{setting} A few evenly spaced contexts are drawn."), UNCERTIFIED.into()],
+        notes: vec![format!("{setting} A few evenly spaced contexts are drawn."), arithmetic.into()],
         panels: vec![
             panel("batch TD's estimate", |point| point.batch_td),
             panel("the true value", |point| point.value),

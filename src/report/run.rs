@@ -164,6 +164,3 @@ pub fn key(has_matrices: bool) -> Markup {
         }
     }
 }
-
-/// The re-export in `report/mod.rs` is all that still needs this.
-pub const KEY: &str = "";

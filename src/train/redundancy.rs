@@ -25,9 +25,8 @@ pub struct Redundancy {
 
 impl Redundancy {
     /// What to tell a reader of figures that were taken after [`taken_out`](Self::taken_out).
-    pub const NOTE: &str = "Some combination of the features is constant, as with one-hot features, so some \
-        directions of P and Q change no output. This redundancy was taken out before the matrices were drawn \
-        and measured. Only the alignment and its two cosines are those of P and Q as they are.";
+    pub const NOTE: &str = "With these features, some directions of P and Q change no output. This redundancy \
+        was taken out first, except for the alignment and its two cosines.";
 
     /// `params` with the `redundancy` [taken out](Self::taken_out), if there is one and it applies to them.
     pub fn removed<'a>(redundancy: Option<&Self>, params: &'a Params<f64>) -> Cow<'a, Params<f64>> {

@@ -138,6 +138,11 @@ impl Setup {
             .map_or_else(|| self.recipe.walker(seed, index), |tasks| Ok(tasks.walker(seed, index)))
     }
 
+    /// Whether it trains on the user's tasks, and not on random ones.
+    pub fn has_given_tasks(&self) -> bool {
+        self.tasks.is_some()
+    }
+
     /// The tasks of the measures, if they are not random ones.
     pub fn measured(&self) -> Option<&GivenTasks> {
         self.held_out.as_ref().or(self.tasks.as_ref())

@@ -110,7 +110,7 @@ fn episodic_tasks_get_a_window_that_does_not_stay_in_the_last_state() {
 }
 
 #[test]
-fn a_runs_own_depth_and_context_are_the_defaults_of_inspect() {
+fn a_runs_own_depth_and_context_are_the_defaults_for_its_seeds() {
     let scratch = Scratch::new();
     scratch.ok(&format!("{TINY} --context trajectory:inf --out run"));
     let setting = |flags: &str| {
@@ -118,6 +118,12 @@ fn a_runs_own_depth_and_context_are_the_defaults_of_inspect() {
         format!("{} {}", found["comparison"]["depth"], found["comparison"]["context"].as_str().unwrap())
     };
     assert_eq!([setting(""), setting("--depth 3 --context model")], ["2 trajectory:inf", "3 model"]);
+
+    let ends = "--towards run/seed-0.json --tasks boyan:states=2,count=2 --depth 2 --points 2 --out plot.svg";
+    scratch.ok(&format!("plot line {ends}"));
+    assert!(scratch.read("plot.svg").contains("trajectory:inf context"));
+    scratch.ok(&format!("{TINY} --out other"));
+    scratch.refuses(&format!("plot plane {ends} --towards other/seed-0.json"), "give --context");
 }
 
 #[test]

@@ -46,9 +46,9 @@ pub struct Args {
     /// The target of the update: td, mc, n-step:N or lambda:X
     #[arg(long, default_value_t)]
     loss: Loss,
-    /// model, trajectory:N, trajectory:inf or path:S0,S1,…
-    #[arg(long, default_value_t)]
-    context: Context,
+    /// model, trajectory:N, trajectory:inf or path:S0,S1,… [default: that which --towards was trained in, or model]
+    #[arg(long)]
+    context: Option<Context>,
     /// The entries that J sums over, and that a random direction moves
     #[arg(long, default_value_t)]
     free: Free,

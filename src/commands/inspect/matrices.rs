@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::model::Params;
 use crate::number::print;
-use crate::report::heat::{Beside, heat_map_beside, place, shown_pairs};
+use crate::report::heat::{Beside, heat_map, place, shown_pairs};
 use crate::report::{Figure, columns, terminal_heat_map};
 use crate::train::{LayerStructure, Redundancy, Structure, shown, unit_params};
 
@@ -80,7 +80,7 @@ impl Matrices {
     pub(super) fn heat_map(&self) -> Result<Figure> {
         let scaled = format!("{} Each matrix is divided by the size of its largest entry.", self.shape());
         let beside = if self.reduced.is_some() { Beside::Nearest } else { Beside::Td };
-        heat_map_beside("P and Q", [scaled].into_iter().chain(self.notes()).collect(), &self.drawn(), beside)
+        heat_map("P and Q", [scaled].into_iter().chain(self.notes()).collect(), &self.drawn(), beside)
     }
 
     /// The name and the value of each measure of all layers together.

@@ -113,7 +113,7 @@ impl Serialize for Outcome {
         let matrices = self.matrices.as_ref();
         let residuals = matrices.map_or(&[][..], |matrices| &matrices.residuals);
         let mut body = json!({
-            "arith": "f64",
+            "arith": if matrices.is_some() { "f64" } else { "float" },
             "model": self.model,
             "dimension": matrices.map(|matrices| matrices.params.dimension()),
             "depth": matrices.and_then(|matrices| matrices.params.depth()),

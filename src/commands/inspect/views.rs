@@ -108,6 +108,11 @@ impl Outcome {
         comparison.samples.map(|samples| format!("Estimated from {samples} contexts a task; {meaning}."))
     }
 
+    /// A model that is not a θ may run in a float type of its own.
+    fn arithmetic(&self) -> &'static str {
+        if self.matrices.is_some() { UNCERTIFIED } else { "Computed in floats: uncertified." }
+    }
+
     /// What a reader of the comparison must know, a sentence or two at a time.
     pub fn notes(&self) -> Vec<String> {
         let Some(comparison) = &self.comparison else { return vec![UNCERTIFIED.into()] };
@@ -134,7 +139,7 @@ impl Outcome {
         notes.extend(given.zip(zero).filter(|(given, zero)| *given > 2.0 * zero).map(|_| advice.into()));
         let has_dash = self.table().is_some_and(|table| table.rows.concat().contains(&shown(None)));
         notes.extend(has_dash.then(|| "A dash is an overflow.".into()));
-        notes.push(UNCERTIFIED.into());
+        notes.push(self.arithmetic().into());
         notes
     }
 
@@ -178,7 +183,10 @@ impl Outcome {
             figures.push((Folder::HEAT_MAP, matrices.heat_map()?));
         }
         if let Some(comparison) = &self.comparison {
-            figures.push((OUTPUTS, outputs_plot(&comparison.given.points, &self.setting(comparison))?));
+            figures.push((
+                OUTPUTS,
+                outputs_plot(&comparison.given.points, &self.setting(comparison), self.arithmetic())?,
+            ));
             if comparison.snapshots.len() > 1 {
                 let across = if comparison.counts_tasks() { "tasks trained on" } else { "snapshot" };
                 let notes =

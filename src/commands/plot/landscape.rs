@@ -36,8 +36,8 @@ pub struct Request {
     pub points: Option<usize>,
     /// The target of the update.
     pub loss: Loss,
-    /// What the Transformer is shown.
-    pub context: Context,
+    /// What the Transformer is shown; by default the context that the files of `towards` record, or else `model`.
+    pub context: Option<Context>,
     /// The entries that J sums over, and that a random direction moves.
     pub free: Free,
 }
@@ -77,7 +77,7 @@ impl Default for Request {
 }
 
 impl Request {
-    /// From −1 to 1, with the TD loss, the `model` context and all entries free.
+    /// From −1 to 1, with the TD loss and all entries free.
     pub fn new(towards: Vec<ParamsSpec>, tasks: impl Into<TasksSpec>, depth: usize) -> Self {
         let (context, loss, free) = Default::default();
         Self { towards, tasks: tasks.into(), depth, from: -1.0, to: 1.0, points: None, loss, context, free }
@@ -98,9 +98,11 @@ impl Request {
             |index: usize| [index % side, index / side].map(|index| positions[index])[..axes.len()].to_vec();
         let places: Vec<Vec<f64>> = (0..count).map(place).collect();
 
-        let ends: Vec<Towards> = self.towards.iter().map(|spec| end(spec, control)).collect::<Result<_>>()?;
+        let ends: Vec<_> = self.towards.iter().map(|spec| end(spec, control)).collect::<Result<_>>()?;
+        let (ends, recorded): (Vec<Towards>, Vec<Option<Context>>) = ends.into_iter().unzip();
+        let context = &self.context(recorded.into_iter().flatten().collect())?;
         let tasks = self.tasks.open::<f64>(control)?;
-        let Self { depth, loss, ref context, free, .. } = *self;
+        let Self { depth, loss, free, .. } = *self;
         let landscape = Landscape { tasks: &*tasks, depth, loss, context, free, control };
         let centre = vec![0.0; axes.len()];
         let mut heights = landscape.heights(&ends, &[&places[..], std::slice::from_ref(&centre)].concat())?;
@@ -128,6 +130,16 @@ impl Request {
         Ok(Outcome { origin, points, figure })
     }
 
+    /// The context to use, given those that the ends were trained in.
+    fn context(&self, recorded: Vec<Context>) -> Result<Context> {
+        match (&self.context, &recorded[..]) {
+            (None, [first, second]) if first != second => Err(Error::input(format!(
+                "one end was trained in the context {first} and the other in {second}; give ⟦context⟧"
+            ))),
+            (given, _) => Ok(given.as_ref().or(recorded.first()).cloned().unwrap_or_default()),
+        }
+    }
+
     /// Evenly spaced, and rounded so that a position such as 0 or 0.3 is hit as it is written.
     fn positions(&self, count: usize) -> Result<Vec<f64>> {
         let Self { from, to, .. } = *self;
@@ -144,10 +156,11 @@ impl Request {
     }
 }
 
-fn end(spec: &ParamsSpec, control: &Control) -> Result<Towards> {
+/// The end that `spec` names, and the context that it was trained in if its file says.
+fn end(spec: &ParamsSpec, control: &Control) -> Result<(Towards, Option<Context>)> {
     let Some(mut settings) = spec.text().map(Settings::new).filter(|settings| settings.name == "random")
     else {
-        return spec.read(control).map(Towards::Theta);
+        return spec.open(control).map(|opened| (Towards::Theta(opened.theta), opened.trained.context));
     };
     if let Some(activation) = spec.options.activation.filter(|activation| *activation != Activation::Linear) {
         return Err(Error::input(format!(
@@ -155,7 +168,7 @@ fn end(spec: &ParamsSpec, control: &Control) -> Result<Towards> {
         )));
     }
     let seed = settings.whole("seed", 0)?.unwrap_or(0);
-    settings.finish().map(|()| Towards::Random(seed as u64))
+    settings.finish().map(|()| (Towards::Random(seed as u64), None))
 }
 
 impl Point {
