@@ -5,7 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{Context, Layer, Params, Rational, Task};
+use crate::{Context, Layer, Params, Rational, Step, Task};
 
 pub fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {
@@ -50,7 +50,8 @@ fn distribution(size: usize) -> impl Strategy<Value = Vec<Rational>> {
     })
 }
 
-/// A task of up to `states` states with `dimension` general features, a query and a weight.
+/// A task of up to `states` states with `dimension` general features, a query and a weight. In some, the
+/// first state has two rewards for each next state.
 pub fn task(states: usize, dimension: usize) -> impl Strategy<Value = Task> {
     (1..=states)
         .prop_flat_map(move |m| {
@@ -61,11 +62,19 @@ pub fn task(states: usize, dimension: usize) -> impl Strategy<Value = Task> {
                 matrix(m, dimension),
                 distribution(m),
                 1..4i64,
+                prop::option::weighted(0.25, rational()),
             )
         })
-        .prop_map(|(discount, rows, rewards, features, query, weight)| {
+        .prop_map(|(discount, rows, rewards, features, query, weight, noise)| {
             let transitions = DMatrix::from_row_slice(rows.len(), rows.len(), &rows.concat());
-            let task = Task::new(Rational::new(discount, 9), transitions, rewards).unwrap();
+            let mut task = Task::new(Rational::new(discount, 9), transitions, rewards).unwrap();
+            if let Some(reward) = noise {
+                let mut steps: Vec<Vec<Step>> = (0..task.states()).map(|state| task.steps(state)).collect();
+                steps[0].iter_mut().for_each(|step| step.probability *= q("1/2"));
+                let others: Vec<Step> = steps[0].iter().map(|step| Step { reward: reward.clone(), ..step.clone() }).collect();
+                steps[0].extend(others);
+                task = Task::from_steps(task.discount, steps).unwrap();
+            }
             task.with_features(features)
                 .unwrap()
                 .with_query(query)

@@ -98,6 +98,11 @@ impl Activation {
         !matches!(self, Self::Linear | Self::Relu | Self::LeakyRelu)
     }
 
+    /// Whether its slope jumps at 0.
+    pub(crate) fn has_kink(self) -> bool {
+        matches!(self, Self::Relu | Self::LeakyRelu | Self::Selu)
+    }
+
     /// `None` for the two softmaxes. `constant` brings a fraction into `T`.
     pub(crate) fn pointwise<T>(self, constant: &dyn Fn(&Rational) -> T) -> Option<Pointwise<T>> {
         let decimal = |text: &str| text.parse::<Rational>().expect("a decimal");

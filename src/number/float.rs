@@ -46,6 +46,8 @@ impl Ring for f64 {
 }
 
 impl Analytic for f64 {
+    const ROUNDS: bool = true;
+
     #[inline(always)]
     fn exp(&self) -> Result<Self> {
         Ok(float_exp(*self))
@@ -178,6 +180,8 @@ impl Ring for Lanes {
 }
 
 impl Analytic for Lanes {
+    const ROUNDS: bool = true;
+
     #[inline(always)]
     fn exp(&self) -> Result<Self> {
         let [a, b, c, d] = self.0;

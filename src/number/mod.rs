@@ -177,6 +177,9 @@ pub trait Field: Ring + Send + Sync {
 
 /// Numbers that the activations can be applied to.
 pub trait Analytic: Ring {
+    /// Whether it rounds without keeping track of the error, as plain floats do.
+    const ROUNDS: bool = false;
+
     /// e to the power `self`. Fractions fail, with an error of kind `Limit`, unless `self` is 0.
     fn exp(&self) -> Result<Self>;
 

@@ -28,6 +28,28 @@ impl<T> Rule<T> {
     }
 }
 
+/// Sets to 0 each of the `scores` = `keys`ᵀ·`state` that is positive by no more than floats can round.
+///
+/// Where a slope jumps at 0, a score that is 0 by cancellation, as between orthogonal features, would
+/// otherwise get whichever slope its rounding chose, and Δ would be far off.
+pub(super) fn clear_rounding<T: Analytic>(
+    scores: &mut DMatrix<T>,
+    keys: &DMatrix<T>,
+    state: &DMatrix<T>,
+    constant: &dyn Fn(&Rational) -> T,
+) {
+    let largest = |matrix: &DMatrix<T>, row: usize| {
+        let entries = matrix.as_slice().iter().skip(row).step_by(matrix.nrows());
+        entries.fold(T::zero(), |largest, entry| largest.near_larger(&entry.near_larger(&entry.negated())))
+    };
+    let mut size = T::zero();
+    (0..keys.nrows()).for_each(|row| size.add_times(&largest(keys, row), &largest(state, row)));
+    let (rounding, zero) = (size.times(&constant(&Rational::new(1, 1 << 46))), T::zero());
+    for score in scores.as_mut_slice() {
+        *score = score.minus(&rounding).by_sign(score, &score.by_sign(&zero, score));
+    }
+}
+
 /// Turns `scores` into shares in place.
 pub(super) struct Forward<'a, T> {
     pub rule: &'a Rule<T>,

@@ -18,6 +18,7 @@ mod last_layer;
 mod last_row;
 mod literal;
 mod loss;
+mod masks;
 mod mixture;
 mod network;
 mod neu;

@@ -13,19 +13,27 @@
 //! B̄ = Vᵀ Z̄,   V̄ = Z̄ Bᵀ W Mᵀ,   K̄ = Z S̄ᵀ,   ΔP += V̄ Xᵀ,   ΔQ += X K̄ᵀ,   Z̄ += K S̄,   X̄ += Pᵀ V̄ + Q K̄
 //! ```
 //!
+//! A linear head has B = S, so it can form the D×D matrix C = V Kᵀ in place of the scores. Its time is then
+//! linear in n:
+//!
+//! ```text
+//! Z ← Z + C Z,   C̄ = Z̄ Zᵀ,   V̄ = C̄ K W Mᵀ,   K̄ = C̄ᵀ V,   Z̄ += Cᵀ Z̄
+//! ```
+//!
 //! Queries are never sources, so one pass serves many. Under `row-softmax` it serves one.
 
 use std::ops::Range;
 
 use nalgebra::DMatrix;
 
-use super::attention::{Backward, Forward, Rule};
+use super::attention::{Backward, Forward, Rule, clear_rounding};
 use super::columns::weigh;
+use super::masks::Recursion;
 use super::stage::{copy, empty};
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::model::{Mask, Model, Params, Prompt};
+use crate::model::{Activation, Head, Model, Params, Prompt};
 use crate::number::{Analytic, Budget, Mode, Rational, add_product, columns, multiply, transposed};
 
 /// A model on one prompt. Its buffers are reused from one prompt to the next.
@@ -35,8 +43,8 @@ pub struct Pass<'a, T> {
     control: Control,
     bits: usize,
     rules: Vec<Rule<T>>,
-    /// Each head's M for the present n, or `None` for the plain mask.
-    masks: Vec<Option<DMatrix<T>>>,
+    /// Each head's M for the present n.
+    masks: Vec<Recursion<T>>,
     weights: DMatrix<T>,
     /// How many equal columns each target stands for.
     copies: Vec<T>,
@@ -44,15 +52,21 @@ pub struct Pass<'a, T> {
     states: Vec<DMatrix<T>>,
     /// Layer by layer, and within a layer head by head.
     kept: Vec<Kept<T>>,
-    scratch: [DMatrix<T>; 7],
+    scratch: [DMatrix<T>; 6],
 }
 
 /// What the reverse pass needs of one head of one layer.
 struct Kept<T> {
     keys: DMatrix<T>,
     values: DMatrix<T>,
+    /// B, or C if the head skips the scores.
     shares: DMatrix<T>,
     slopes: Vec<T>,
+}
+
+/// Whether `head` forms C and no scores, on `sources` context columns of `size` rows.
+fn skips_scores(head: &Head, size: usize, sources: usize) -> bool {
+    head.activation == Activation::Linear && sources > size
 }
 
 impl<'a, T: Analytic> Pass<'a, T> {
@@ -75,8 +89,11 @@ impl<'a, T: Analytic> Pass<'a, T> {
 
     /// The numbers that a run keeps, for `sources` context columns and `queries` queries of `size` rows.
     pub fn held(model: &Model, depth: usize, size: usize, sources: usize, queries: usize) -> usize {
-        let each_head = (2 * (size + sources + queries)).saturating_mul(sources);
-        (each_head * model.heads().len() + size * (sources + queries)).saturating_mul(depth + 1)
+        let of_head = |head: &Head| {
+            let scores = if skips_scores(head, size, sources) { size } else { 2 * (sources + queries) };
+            (2 * size + scores).saturating_mul(sources)
+        };
+        (model.heads().iter().map(of_head).sum::<usize>() + size * (sources + queries)).saturating_mul(depth + 1)
     }
 
     /// Runs `depth` layers on a prompt.
@@ -88,26 +105,32 @@ impl<'a, T: Analytic> Pass<'a, T> {
             self.control.step("layers forward", layer, depth)?;
             let targets = self.targets(layer);
             let (before, after) = self.states.split_at_mut(layer + 1);
-            let (state, next, [unmasked, written, ..]) = (&before[layer], &mut after[0], &mut self.scratch);
+            let (state, next, [written, ..]) = (&before[layer], &mut after[0], &mut self.scratch);
             budget.watch(state.as_slice())?;
             copy(next, state);
             for (head, matrices) in params.heads(layer).iter().enumerate() {
                 let (rule, Kept { keys, values, shares, slopes }) =
                     (&self.rules[head], &mut self.kept[layer * heads + head]);
                 multiply(keys, transposed(&matrices.q), columns(state, sources.clone()), Mode::Set);
-                multiply(shares, transposed(keys), columns(state, targets.clone()), Mode::Set);
-                let weights =
-                    if matches!(rule, Rule::Softmax) { self.weights.as_slice() } else { &self.copies };
-                let mut failure = None;
-                T::vectorised(Forward { rule, weights, scores: shares, slopes, failure: &mut failure });
-                failure.map_or(Ok(()), Err)?;
                 multiply(values, &matrices.p, columns(state, sources.clone()), Mode::Set);
-                if let Some(mask) = &self.masks[head] {
-                    std::mem::swap(values, unmasked);
-                    multiply(values, &*unmasked, mask, Mode::Set);
-                }
+                self.masks[head].apply(values);
                 weigh(values, &self.weights);
-                multiply(written, &*values, &*shares, Mode::Set);
+                let form = &self.model.heads()[head];
+                if skips_scores(form, state.nrows(), sources.end) {
+                    multiply(shares, &*values, transposed(keys), Mode::Set);
+                    multiply(written, &*shares, columns(state, targets.clone()), Mode::Set);
+                } else {
+                    multiply(shares, transposed(keys), columns(state, targets.clone()), Mode::Set);
+                    if T::ROUNDS && form.activation.has_kink() {
+                        clear_rounding(shares, keys, state, self.constant);
+                    }
+                    let weights =
+                        if matches!(rule, Rule::Softmax) { self.weights.as_slice() } else { &self.copies };
+                    let mut failure = None;
+                    T::vectorised(Forward { rule, weights, scores: shares, slopes, failure: &mut failure });
+                    failure.map_or(Ok(()), Err)?;
+                    multiply(written, &*values, &*shares, Mode::Set);
+                }
                 add_at(next, targets.start, written);
             }
         }
@@ -139,27 +162,32 @@ impl<'a, T: Analytic> Pass<'a, T> {
         for layer in (0..depth).rev() {
             self.control.step("layers back", depth - 1 - layer, depth)?;
             let (state, targets) = (&self.states[layer], self.targets(layer));
-            let [masked, at_targets, later, by_scores, by_values, by_keys, at_sources] = &mut self.scratch;
+            let [at_targets, later, by_scores, by_values, by_keys, at_sources] = &mut self.scratch;
             copy(later, &adjoint);
             for (head, (matrices, update)) in
                 params.heads(layer).iter().zip(gradient.heads_mut(layer)).enumerate()
             {
                 let (rule, Kept { keys, values, shares, slopes }) =
                     (&self.rules[head], &self.kept[layer * heads + head]);
-                multiply(by_scores, transposed(values), columns(later, targets.clone()), Mode::Set);
-                let weights =
-                    if matches!(rule, Rule::Softmax) { self.weights.as_slice() } else { &self.copies };
-                T::vectorised(Backward { rule, weights, shares, slopes, adjoint: by_scores.as_mut_slice() });
-                multiply(by_values, columns(later, targets.clone()), transposed(shares), Mode::Set);
-                weigh(by_values, &self.weights);
-                if let Some(mask) = &self.masks[head] {
-                    std::mem::swap(by_values, masked);
-                    multiply(by_values, &*masked, transposed(mask), Mode::Set);
+                let [later, before] = [&*later, state].map(|matrix| || columns(matrix, targets.clone()));
+                if skips_scores(&self.model.heads()[head], size, sources.end) {
+                    multiply(by_scores, later(), before().transposed(), Mode::Set);
+                    multiply(by_values, &*by_scores, keys, Mode::Set);
+                    multiply(by_keys, transposed(by_scores), values, Mode::Set);
+                    multiply(at_targets, transposed(shares), later(), Mode::Set);
+                } else {
+                    multiply(by_scores, transposed(values), later(), Mode::Set);
+                    let weights =
+                        if matches!(rule, Rule::Softmax) { self.weights.as_slice() } else { &self.copies };
+                    T::vectorised(Backward { rule, weights, shares, slopes, adjoint: by_scores.as_mut_slice() });
+                    multiply(by_values, later(), transposed(shares), Mode::Set);
+                    multiply(by_keys, before(), transposed(by_scores), Mode::Set);
+                    multiply(at_targets, keys, &*by_scores, Mode::Set);
                 }
-                multiply(by_keys, columns(state, targets.clone()), transposed(by_scores), Mode::Set);
+                weigh(by_values, &self.weights);
+                self.masks[head].apply_transposed(by_values);
                 add_product(&mut update.p, &*by_values, columns(state, sources.clone()).transposed());
                 add_product(&mut update.q, columns(state, sources.clone()), transposed(by_keys));
-                multiply(at_targets, keys, &*by_scores, Mode::Set);
                 add_at(&mut adjoint, targets.start, at_targets);
                 multiply(at_sources, transposed(&matrices.p), &*by_values, Mode::Set);
                 add_product(at_sources, &matrices.q, &*by_keys);
@@ -175,10 +203,7 @@ impl<'a, T: Analytic> Pass<'a, T> {
             Self::held(&self.model, depth, size, count, width - count).saturating_mul(size_of::<T>()),
         )?;
         if self.weights.len() != count {
-            let matrix =
-                |mask: &Mask| DMatrix::from_fn(count, count, |i, j| (self.constant)(&mask.entry(i, j)));
-            let masks =
-                self.model.heads().iter().map(|head| (head.mask != Mask::Plain).then(|| matrix(&head.mask)));
+            let masks = self.model.heads().iter().map(|head| Recursion::new(&head.mask, count, self.constant));
             self.masks = masks.collect();
         }
         copy(&mut self.weights, &prompt.weights);

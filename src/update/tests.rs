@@ -53,7 +53,7 @@ fn assert_encloses(found: &Evaluation<Bounds>, exact: &Evaluation) {
 }
 
 fn loss() -> impl Strategy<Value = Loss> {
-    prop_oneof![Just(Loss::Td), Just(Loss::Mc)]
+    prop::sample::select(["td", "mc", "n-step:3", "lambda:2/3"].map(|text| text.parse().unwrap()).to_vec())
 }
 
 fn one_state() -> Task {

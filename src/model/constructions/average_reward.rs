@@ -44,6 +44,12 @@ impl<T: Ring> Params<T> {
         Self::of_model(Model::average_reward(), layers, looped)
     }
 
+    /// The parameters of the standard model that [`average_reward`](Self::average_reward) makes these from,
+    /// if there are any.
+    pub(crate) fn short_form(&self) -> Option<Self> {
+        self.model.is_tied().then(|| Self { model: Model::standard(), ..self.clone() })
+    }
+
     /// The same Transformer with a P and a Q for each head.
     pub(crate) fn untied(&self) -> Cow<'_, Self> {
         if !self.model.is_tied() {

@@ -52,6 +52,31 @@ proptest! {
 }
 
 proptest! {
+    #![proptest_config(config(12))]
+
+    /// With more columns than rows, a linear head forms no scores.
+    #[test]
+    fn linear_heads_equal_the_literal_definition_on_a_long_context(params in any_model(&[Activation::Linear]), loss in loss()) {
+        let task = three_states().with_features(rows("1; -1/2; 2")).unwrap();
+        let context: Context = "path:0,1,2,2,0,0,1".parse().unwrap();
+        let expected = literal(&params, 2, std::slice::from_ref(&task), &context, loss, Free::All);
+        let neu = Neu::new(&params, [2]).loss(loss).context(context);
+        prop_assert_eq!(&neu.exact(&task).unwrap()[0], &expected);
+        assert_near(&neu.uncertified(&vec![task.to_f64(); 2]).unwrap()[0], &expected);
+    }
+}
+
+#[test]
+fn floats_give_a_score_that_cancels_to_zero_the_slope_from_below() {
+    for (states, activation) in [(3, Activation::Relu), (5, Activation::Relu), (4, Activation::LeakyRelu)] {
+        let family: Family = format!("boyan:states={states},features=orthogonal,count=2").parse().unwrap();
+        let params = Params::td(states).unwrap().with_model(Model::standard().with_activation(activation)).unwrap();
+        let neu = Neu::new(&params, [2]);
+        assert_near(&neu.uncertified(&family).unwrap()[0], &neu.exact(&family).unwrap()[0]);
+    }
+}
+
+proptest! {
     #![proptest_config(config(40))]
 
     #[test]
