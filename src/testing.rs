@@ -50,8 +50,7 @@ fn distribution(size: usize) -> impl Strategy<Value = Vec<Rational>> {
     })
 }
 
-/// A task of up to `states` states with `dimension` general features, a query and a weight. In some, the
-/// first state has two rewards for each next state.
+/// A task of up to `states` states with `dimension` general features, a query and a weight.
 pub fn task(states: usize, dimension: usize) -> impl Strategy<Value = Task> {
     (1..=states)
         .prop_flat_map(move |m| {
@@ -62,19 +61,11 @@ pub fn task(states: usize, dimension: usize) -> impl Strategy<Value = Task> {
                 matrix(m, dimension),
                 distribution(m),
                 1..4i64,
-                prop::option::weighted(0.25, rational()),
             )
         })
-        .prop_map(|(discount, rows, rewards, features, query, weight, noise)| {
+        .prop_map(|(discount, rows, rewards, features, query, weight)| {
             let transitions = DMatrix::from_row_slice(rows.len(), rows.len(), &rows.concat());
-            let mut task = Task::new(Rational::new(discount, 9), transitions, rewards).unwrap();
-            if let Some(reward) = noise {
-                let mut steps: Vec<Vec<Step>> = (0..task.states()).map(|state| task.steps(state)).collect();
-                steps[0].iter_mut().for_each(|step| step.probability *= q("1/2"));
-                let others: Vec<Step> = steps[0].iter().map(|step| Step { reward: reward.clone(), ..step.clone() }).collect();
-                steps[0].extend(others);
-                task = Task::from_steps(task.discount, steps).unwrap();
-            }
+            let task = Task::new(Rational::new(discount, 9), transitions, rewards).unwrap();
             task.with_features(features)
                 .unwrap()
                 .with_query(query)
@@ -82,6 +73,20 @@ pub fn task(states: usize, dimension: usize) -> impl Strategy<Value = Task> {
                 .with_weight(weight.into())
                 .unwrap()
         })
+}
+
+/// A [`task`], in a quarter of which the first state has two rewards for each next state.
+pub fn noisy_task(states: usize, dimension: usize) -> impl Strategy<Value = Task> {
+    (task(states, dimension), prop::option::weighted(0.25, rational())).prop_map(|(task, reward)| {
+        let Some(reward) = reward else { return task };
+        let mut steps: Vec<Vec<Step>> = (0..task.states()).map(|state| task.steps(state)).collect();
+        steps[0].iter_mut().for_each(|step| step.probability *= q("1/2"));
+        let others: Vec<Step> =
+            steps[0].iter().map(|step| Step { reward: reward.clone(), ..step.clone() }).collect();
+        steps[0].extend(others);
+        let Task { rewards, noise, .. } = Task::from_steps(task.discount.clone(), steps).unwrap();
+        Task { rewards, noise, ..task }
+    })
 }
 
 /// Dense parameters, looped or with `depth` layers.

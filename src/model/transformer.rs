@@ -110,16 +110,6 @@ impl Model {
         if self.0.tied { (STANDARD.layout(), 1) } else { (self.layout(), self.heads().len()) }
     }
 
-    /// What to say of a Δ in floats, if the slope of some head's activation jumps at 0.
-    pub(crate) fn kink_note(&self) -> Option<String> {
-        let mut activations = self.heads().iter().map(|head| head.activation);
-        let kinked = activations
-            .find(|own| matches!(own, Activation::Relu | Activation::LeakyRelu | Activation::Selu))?;
-        Some(format!(
-            "The slope of {kinked} jumps at 0. Where a score is exactly 0, as at θ^TD on orthogonal features, rounding in f64 picks the side, and J can be far off."
-        ))
-    }
-
     /// Refuses a context that the heads have no meaning for.
     pub(crate) fn check_context(&self, context: &Context) -> Result<()> {
         let why = match context {

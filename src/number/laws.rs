@@ -219,7 +219,7 @@ fn decimals_are_written_as_people_write_them() {
     for (number, written) in cases {
         assert_eq!(q(number).decimal(4, Rounding::Nearest), written);
     }
-    assert_eq!([q("97/32").brief(3), q("1/3").pow(30).brief(3)], ["97/32", "4.86e-15"]);
+    assert_eq!([q("97/32").brief(3), q("1/3").pow(60).brief(3)], ["97/32", "2.36e-29"]);
     assert!((q("10").pow(500).log10().unwrap() - 500.0).abs() < 1e-9);
 }
 

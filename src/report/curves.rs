@@ -143,7 +143,8 @@ mod tests {
         let curve =
             Curve { name: "td".into(), points: [1, 10, 100, 1000].map(|at| point(at, Some(0.0))).into() };
         let svg = curve_figure(Across::ContextLength, &[curve], Vec::new(), Table::default()).unwrap().svg();
-        let centres = svg.split("<circle cx=\"").skip(1).take(4).map(|rest| rest.split('"').next().unwrap());
+        // The first two dots are those of the legend.
+        let centres = svg.split("<circle cx=\"").skip(3).take(4).map(|rest| rest.split('"').next().unwrap());
         let centres: Vec<i32> = centres.map(|centre| centre.parse().unwrap()).collect();
         assert!(centres.windows(3).all(|at| (at[0] - 2 * at[1] + at[2]).abs() <= 1), "{centres:?}");
     }

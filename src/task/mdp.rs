@@ -107,33 +107,3 @@ impl<T: Real> DecisionProcess<T> {
         super::grid::digits(index, self.rewards.ncols(), self.rewards.nrows())
     }
 }
-
-/// To be deleted once the readers build a [`DecisionProcess`].
-pub struct Mdp<T> {
-    pub discount: T,
-    pub transitions: Vec<DMatrix<T>>,
-    pub rewards: DMatrix<T>,
-}
-
-impl<T: Real> Mdp<T> {
-    fn process(&self) -> DecisionProcess<T> {
-        DecisionProcess::new(self.discount.clone(), self.transitions.clone(), self.rewards.clone())
-    }
-
-    pub fn under(&self, policy: &DMatrix<T>) -> Result<Task<T>> {
-        self.process().under(policy)
-    }
-
-    pub fn taking(&self, actions: &[usize]) -> Result<Task<T>> {
-        self.process().taking(actions)
-    }
-}
-
-/// To be deleted once the writers read `kept.mdp`.
-impl std::ops::Deref for Actions {
-    type Target = DecisionProcess<Rational>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.mdp
-    }
-}

@@ -27,7 +27,7 @@ pub use context::Context;
 pub use family::Family;
 pub(crate) use features::{FeatureKind, cayley, signed_permutations};
 pub(crate) use grid::Grid;
-pub(crate) use mdp::{DecisionProcess, Mdp};
+pub(crate) use mdp::DecisionProcess;
 pub(crate) use outcome::Outcome;
 pub(crate) use probabilities::{Leniency, Repairs};
 pub use process::Task;

@@ -28,6 +28,11 @@ impl<I: Copy> Choice<I> {
         (self.0[place].0, self.0[place].1)
     }
 
+    /// Each item with its chance.
+    pub fn items(&self) -> impl Iterator<Item = (I, f64)> {
+        self.0.iter().map(|&(item, chance, _)| (item, chance))
+    }
+
     /// Draws the place of an item.
     #[inline]
     pub fn place(&self, rng: &mut impl Rng) -> usize {
@@ -39,6 +44,15 @@ impl<I: Copy> Choice<I> {
     #[inline]
     fn draw(&self, rng: &mut impl Rng) -> I {
         self.0[self.place(rng)].0
+    }
+}
+
+impl Choice<Transition> {
+    /// The place of the likeliest step that leads to `state`. The steps are in order of where they lead.
+    pub fn likeliest_to(&self, state: usize) -> Option<usize> {
+        let [first, end] =
+            [state, state + 1].map(|state| self.0.partition_point(|(step, ..)| step.to() < state));
+        (first..end).max_by(|&a, &b| self.0[a].1.total_cmp(&self.0[b].1))
     }
 }
 

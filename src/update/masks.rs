@@ -20,7 +20,9 @@ impl<T: Ring> Recursion<T> {
         match mask {
             Mask::Plain => Self::Plain,
             Mask::Trace(lambda) => Self::Trace(constant(lambda)),
-            Mask::Centred => Self::Centred((1..=count as i64).map(|seen| constant(&Rational::new(1, seen))).collect()),
+            Mask::Centred => {
+                Self::Centred((1..=count as i64).map(|seen| constant(&Rational::new(1, seen))).collect())
+            }
         }
     }
 

@@ -6,6 +6,7 @@ use nalgebra::DMatrix;
 
 use super::{Question, Target};
 use crate::error::{Error, Result};
+use crate::meter::Stage;
 use crate::number::Field;
 use crate::task::{Batch, Outcome, Solved, Task};
 
@@ -22,7 +23,8 @@ pub type Chosen<'a, T> = [(&'a Solved<T>, &'a [Outcome<T>])];
 pub(super) enum Contexts<'a, T> {
     /// All that it can give, each with its chance.
     All,
-    /// Independent groups of samples of these `sizes`. Each group has a sum of its own.
+    /// Independent groups of samples of these `sizes`. Each group has a sum of its own, and so has one
+    /// more group after them, which holds the cycles that the samples may miss.
     Drawn {
         sizes: &'a [usize],
         draw: &'a Draw<'a, T>,
@@ -67,7 +69,18 @@ pub struct Shown<'a, T> {
 impl<T: Field> Mixture<'_, T> {
     /// The number of separate sums.
     pub fn groups(&self) -> usize {
-        if let Contexts::Drawn { sizes, .. } = self.contexts { sizes.len() } else { 1 }
+        if let Contexts::Drawn { sizes, .. } = self.contexts { sizes.len() + 1 } else { 1 }
+    }
+
+    /// The progress of the samples, if contexts are drawn.
+    pub fn samples(&self) -> Option<Stage<'_>> {
+        let Contexts::Drawn { sizes, .. } = self.contexts else { return None };
+        Some(Stage::new(&self.question.control, "samples", self.count.saturating_mul(sizes.iter().sum())))
+    }
+
+    /// How many of so many `contexts` of a `group` are samples.
+    pub fn samples_among(&self, contexts: usize, group: usize) -> usize {
+        if group + 1 < self.groups() { contexts } else { 0 }
     }
 
     /// Solves the tasks of `range`, and hands them to `each` in runs of bounded memory. It gives the sum

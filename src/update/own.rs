@@ -7,7 +7,6 @@ use super::mixture::{Contexts, Mixture, Reader, Shown, normalise};
 use super::{Arithmetic, Entries, Evaluation, Question, Sampled, Sampling};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::meter::Stage;
 use crate::model::Free;
 use crate::number::{Bounds, Field, Grade, Number, Rational};
 use crate::task::Tasks;
@@ -118,30 +117,27 @@ impl OwnModel<'_, Number> {
 impl<T: Field> OwnModel<'_, T> {
     /// For each group of contexts, the evaluation at each depth.
     fn means(&mut self, mixture: &Mixture<'_, T>, constant: Constant<'_, T>) -> Result<Vec<Vec<Flat<T>>>> {
-        let Mixture { question, count, ref contexts, .. } = *mixture;
+        let Mixture { question, count, .. } = *mixture;
         question.check_size(count)?;
         if question.free != Free::All {
             return Err(Error::input("every parameter of a model of your own is free; leave out ⟦free⟧"));
         }
         let (control, depths) = (&question.control, &question.depths);
         let reader = Reader { needs_order: self.needs_order, is_linear: false, admit: &|_| Ok(()) };
-        let samples = match contexts {
-            Contexts::Drawn { sizes, .. } => {
-                Some(Stage::new(control, "samples", count.saturating_mul(sizes.iter().sum())))
-            }
-            _ => None,
-        };
+        let samples = mixture.samples();
         let mut sums = vec![vec![(T::zero(), Vec::new()); depths.len()]; mixture.groups()];
         let (held, batch) = (sums.len() * depths.len(), self.batch.max(1));
         let weight = mixture.solve(0..count, &reader, &mut |members| {
             for (group, sums) in sums.iter_mut().enumerate() {
                 let mut waiting = Vec::new();
                 for (member, left) in members.iter().zip((0..members.len()).rev()) {
-                    let before = waiting.len();
-                    waiting.extend(mixture.contexts(member, group, &reader)?);
-                    let drawn = waiting.len() - before;
-                    waiting.retain(|shown| !shown.weight().is_zero());
-                    samples.iter().try_for_each(|stage| stage.advance(before + drawn - waiting.len()))?;
+                    let (weighty, weightless): (Vec<_>, Vec<_>) = mixture
+                        .contexts(member, group, &reader)?
+                        .partition(|shown| !shown.weight().is_zero());
+                    samples.iter().try_for_each(|stage| {
+                        stage.advance(mixture.samples_among(weightless.len(), group))
+                    })?;
+                    waiting.extend(weighty);
                     // A batch that is not full waits for the contexts of the next task.
                     let ready = if left == 0 { waiting.len() } else { waiting.len() / batch * batch };
                     for (call, contexts) in waiting[..ready].chunks(batch).enumerate() {
@@ -149,7 +145,7 @@ impl<T: Field> OwnModel<'_, T> {
                             add(sum, (self.passes)(Call { depth, contexts, constant })?, held)?;
                         }
                         match &samples {
-                            Some(stage) => stage.advance(contexts.len()),
+                            Some(stage) => stage.advance(mixture.samples_among(contexts.len(), group)),
                             None if count == 1 => {
                                 control.step("contexts", call * batch + contexts.len(), ready)
                             }

@@ -93,7 +93,8 @@ impl<'a, T: Analytic> Pass<'a, T> {
             let scores = if skips_scores(head, size, sources) { size } else { 2 * (sources + queries) };
             (2 * size + scores).saturating_mul(sources)
         };
-        (model.heads().iter().map(of_head).sum::<usize>() + size * (sources + queries)).saturating_mul(depth + 1)
+        (model.heads().iter().map(of_head).sum::<usize>() + size * (sources + queries))
+            .saturating_mul(depth + 1)
     }
 
     /// Runs `depth` layers on a prompt.
@@ -179,7 +180,13 @@ impl<'a, T: Analytic> Pass<'a, T> {
                     multiply(by_scores, transposed(values), later(), Mode::Set);
                     let weights =
                         if matches!(rule, Rule::Softmax) { self.weights.as_slice() } else { &self.copies };
-                    T::vectorised(Backward { rule, weights, shares, slopes, adjoint: by_scores.as_mut_slice() });
+                    T::vectorised(Backward {
+                        rule,
+                        weights,
+                        shares,
+                        slopes,
+                        adjoint: by_scores.as_mut_slice(),
+                    });
                     multiply(by_values, later(), transposed(shares), Mode::Set);
                     multiply(by_keys, before(), transposed(by_scores), Mode::Set);
                     multiply(at_targets, keys, &*by_scores, Mode::Set);
@@ -203,7 +210,8 @@ impl<'a, T: Analytic> Pass<'a, T> {
             Self::held(&self.model, depth, size, count, width - count).saturating_mul(size_of::<T>()),
         )?;
         if self.weights.len() != count {
-            let masks = self.model.heads().iter().map(|head| Recursion::new(&head.mask, count, self.constant));
+            let masks =
+                self.model.heads().iter().map(|head| Recursion::new(&head.mask, count, self.constant));
             self.masks = masks.collect();
         }
         copy(&mut self.weights, &prompt.weights);

@@ -23,6 +23,8 @@ use crate::task::{Context, Outcome, Solved, Tasks, Trajectories};
 const GROUPS: usize = 40;
 /// Five groups, each with one plain and one reinforced walk.
 const LEAST_SAMPLES: usize = 10;
+/// The cycles of a task that are looked at, unless a quarter of its samples is more.
+const LEAST_CYCLES: usize = 32;
 
 /// How many contexts to draw for each task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,25 +36,7 @@ pub struct Sampling {
 /// Gives, for each group of a mixture's contexts, the evaluation at each depth.
 type Sum<'a> = dyn FnMut(Mixture<'_, f64>) -> Result<Vec<Vec<Flat<f64>>>> + 'a;
 
-/// To be deleted once `train` calls `evaluate`.
-pub struct Estimate {
-    pub neu: Interval,
-    pub msve: Interval,
-    pub heavy_tail: Option<String>,
-}
-
 impl Sampling {
-    /// To be deleted once `train` calls `evaluate`.
-    pub fn estimate(
-        &self,
-        question: &Question,
-        params: &Params<f64>,
-        tasks: &dyn Tasks<f64>,
-    ) -> Result<Vec<Estimate>> {
-        let decided = self.evaluate(question, params, tasks)?.into_iter().flatten();
-        Ok(decided.map(|result| Estimate { neu: result.neu, msve: result.msve, heavy_tail: None }).collect())
-    }
-
     /// The estimates for θ at each depth of the `question`.
     pub fn evaluate(
         &self,
@@ -90,16 +74,17 @@ impl Sampling {
                 let square = solved.query.dot(&solved.values.map(|value| value * value));
                 scale.fetch_max(square.to_bits(), Ordering::Relaxed);
             }
-            self.draw(solved, [task, group], sizes[group], length, needs_order)
+            self.draw(solved, [task, group], sizes.get(group).copied(), length, needs_order)
         };
         let task = &|index| tasks.task(index);
         let groups =
             sum(Mixture { question, count: tasks.count(), task, contexts: Contexts::Drawn { sizes, draw } })?;
         let scale = f64::from_bits(scale.into_inner());
         let at = |depth: usize| {
+            let missed = &groups[sizes.len()][depth];
             let groups: Vec<_> =
                 sizes.iter().zip(&groups).map(|(&size, group)| (size, &group[depth])).collect();
-            estimate(&groups, scale)
+            estimate(&groups, missed, scale)
         };
         Ok((0..question.depths.len()).map(at).collect())
     }
@@ -134,21 +119,25 @@ impl Sampling {
         Ok(length)
     }
 
-    /// `count` trajectories. Each pair of a task and a group has a generator of its own.
+    /// `count` trajectories, or with no count the cycles that the samples may miss.
+    /// Each pair of a task and a group has a generator of its own.
     fn draw(
         &self,
         solved: &Solved<f64>,
         [task, group]: [usize; 2],
-        count: usize,
+        count: Option<usize>,
         length: usize,
         needs_order: bool,
     ) -> Vec<Outcome<f64>> {
         let key = [self.seed, task as u64, group as u64, length as u64].map(u64::to_le_bytes);
         let mut rng = ChaCha8Rng::from_seed(std::array::from_fn(|byte| key[byte / 8][byte % 8]));
         let outcome = if needs_order { Solved::along } else { Solved::merged_along };
-        let mut outcomes = Vec::with_capacity(count);
-        Trajectories::new(solved)
-            .draw(count, length, &mut rng, &mut |walk, weight| outcomes.push(outcome(solved, walk, weight)));
+        let (mut outcomes, mut trajectories) = (Vec::new(), Trajectories::new(solved));
+        let each = &mut |walk: &[_], weight| outcomes.push(outcome(solved, walk, weight));
+        match count {
+            Some(count) => trajectories.draw(count, length, &mut rng, each),
+            None => trajectories.cycles(self.samples, length, LEAST_CYCLES.max(self.samples / 4), each),
+        }
         outcomes
     }
 }

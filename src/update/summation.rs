@@ -101,12 +101,7 @@ impl<T: Field> Summation<'_, T> {
             _ => (BATCH * 16 / self.params.dimension().max(16)).max(lanes),
         };
         let (control, silent) = (&question.control, question.control.silent());
-        let samples = match contexts {
-            Contexts::Drawn { sizes, .. } => {
-                Some(Stage::new(control, "samples", count.saturating_mul(sizes.iter().sum())))
-            }
-            _ => None,
-        };
+        let samples = self.mixture.samples();
         let tasks = Stage::new(if samples.is_some() { &silent } else { control }, "tasks", count);
         let leaf = |range: Range<usize>| {
             let mut groups: Option<Vec<Sums<T>>> = None;
@@ -144,7 +139,10 @@ impl<T: Field> Summation<'_, T> {
         let leaf = |range: Range<usize>| {
             let jobs = contexts[range.clone()].iter().filter_map(|shown| self.job(shown).transpose());
             let sums = runner(jobs.collect::<Result<_>>()?, of_layers)?;
-            samples.unwrap_or(&own).advance(range.len())?;
+            own.advance(range.len())?;
+            samples
+                .iter()
+                .try_for_each(|stage| stage.advance(self.mixture.samples_among(range.len(), group)))?;
             Ok(sums)
         };
         tree_sum(contexts.len(), BATCH, &leaf, Sums::merged)

@@ -2,6 +2,7 @@
 
 mod lean;
 mod models;
+mod own;
 mod passes;
 mod sampled;
 
@@ -14,7 +15,7 @@ use crate::control::{Control, Event};
 use crate::limits::EXACT_BITS;
 use crate::model::Literal;
 use crate::number::Ring;
-use crate::testing::{chain, config, context, params, q, rows, task};
+use crate::testing::{chain, config, context, noisy_task as task, params, q, rows};
 use crate::{Bounds, Construction, Context, ErrorKind, Family, Free, Layer, Params, Rational, Task, Tasks};
 
 fn literal(
@@ -103,7 +104,6 @@ proptest! {
         fast.iter().zip(&exact).for_each(|(fast, exact)| assert_near(fast, exact));
         // Depths that share a forward pass give what each gives alone.
         prop_assert_eq!(&Neu::new(&params, [2]).loss(loss).context(context.clone()).exact(&tasks).unwrap()[0], &exact[2]);
-        assert_near(&Neu::floats(&params.map(Rational::to_f64), 3, loss, &context, Free::All, &floats(&tasks)).unwrap(), &exact[0]);
     }
 }
 
@@ -119,7 +119,7 @@ proptest! {
             let (task, params) = (Tasks::<f64>::task(&family, 0).unwrap(), params.map(|entry| entry.to_f64() / 8.0));
             let tasks = vec![task.clone(), floats(&others).remove(0).with_weight(0.0).unwrap()];
             for (context, depth) in [(Context::Model, 4), (Context::InfiniteTrajectory, 3), (Context::InfiniteTrajectory, 4)] {
-                let [lanes, single] = [&tasks as &dyn Tasks<f64>, &task].map(|tasks| Neu::floats(&params, depth, loss, &context, Free::All, tasks).unwrap());
+                let [lanes, single] = [&tasks as &dyn Tasks<f64>, &task].map(|tasks| Question::new(vec![depth], loss, context.clone(), Free::All, &Control::default()).floats(&params, tasks).unwrap().remove(0));
                 assert_near(&lanes, &single.map(|x| Rational::try_from(*x).unwrap()));
             }
         }
@@ -183,7 +183,7 @@ fn sparse_keeps_the_last_row_of_p_and_the_top_left_of_q() {
     assert_eq!(sparse.neu, q("19/16"));
     let td = Params::td(1).unwrap();
     assert_near(
-        &Neu::floats(&td, 2, Loss::Td, &Context::Model, Free::Sparse, &floats(&[one_state()])).unwrap(),
+        &Neu::new(&td, [2]).free(Free::Sparse).uncertified(&floats(&[one_state()])).unwrap()[0],
         &sparse,
     );
     let done = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
@@ -193,7 +193,6 @@ fn sparse_keeps_the_last_row_of_p_and_the_top_left_of_q() {
             counter.fetch_max(done, std::sync::atomic::Ordering::Relaxed);
         }
     });
-    let td = td.map(|x| Rational::try_from(*x).unwrap());
     let neu = Neu::new(&td, [2]).free(Free::Sparse).control(&control);
     assert_eq!(neu.exact(&vec![one_state(); 3]).unwrap()[0], sparse);
     assert_eq!(done.load(std::sync::atomic::Ordering::Relaxed), 3);

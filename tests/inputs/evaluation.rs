@@ -116,13 +116,12 @@ fn softmax_td_takes_the_tasks_discount_and_has_no_exact_form() {
 }
 
 #[test]
-fn an_update_too_small_for_floats_is_not_stored_in_silence() {
+fn an_update_too_small_for_floats_is_refused() {
     let folder = Folder::with("t.json", r#"{"gamma": 0.5, "transitions": [[1]], "rewards": [1]}"#);
-    let warning = |depth: usize| {
-        folder.succeeds(&format!("neu --params td --tasks t.json --depth {depth} --update u.npz")).stderr
-    };
-    assert!(warning(2000).contains("too small for float64"));
-    assert_eq!(warning(200), "");
+    let line = |depth: usize| format!("neu --params td --tasks t.json --depth {depth} --update u.npz");
+    folder.refuses(&line(2000), &["too small for float64", ".json"]);
+    assert!(!folder.path("u.npz").exists());
+    assert_eq!(folder.succeeds(&line(200)).stderr, "");
 }
 
 #[test]
@@ -155,4 +154,44 @@ fn a_plot_of_floats_reads_a_pipe_once() {
         .stdout(Stdio::null())
         .status();
     assert!(status.unwrap().success() && folder.read("p.svg").contains("bound"));
+}
+
+#[test]
+fn an_undecided_row_has_no_number_in_any_format() {
+    let folder = Folder::new();
+    let line =
+        "neu --params td --tasks boyan:states=10,d=4,count=3 --context trajectory:8 --samples 40 --depth";
+    let run = |rest: &str| {
+        let run = folder.run(&format!("{line} {rest}"));
+        assert!(run.status == Some(3) && run.stderr.contains("Leave out --samples"), "{}", run.stderr);
+        run.stdout
+    };
+    let table = run("2,60 --csv c.csv --plot c.svg");
+    assert!(table.lines().last().unwrap().split_whitespace().eq(["60", "undecided", "undecided"]), "{table}");
+    assert!(folder.read("c.csv").lines().nth(2).unwrap().starts_with("60,,,,,,,"));
+    assert!(folder.read("c.svg").contains("undecided"));
+    assert!(run("60 --latex").contains("60 & undecided & undecided"));
+    let row: Value = serde_json::from_str(&run("60 --json --update u.json")).unwrap();
+    assert!(["neu", "msve", "update"].iter().all(|key| row[key].is_null()) && row["undecided"].is_string());
+    assert!(!folder.path("u.json").exists());
+}
+
+#[test]
+fn curves_take_labels() {
+    let folder = Folder::with("t.json", CHAIN);
+    let line = "neu --params td --params td:step=1/2 --tasks t.json --depth 1,2 --label <full>";
+    let table = folder.succeeds(&format!("{line} --label half --plot c.svg --csv c.csv")).stdout;
+    assert_eq!(table.matches("\nhalf ").count(), 2, "{table}");
+    assert!(folder.read("c.svg").contains("&lt;full&gt;") && folder.read("c.csv").ends_with(",half\n"));
+    folder.refuses(line, &["one label for each"]);
+}
+
+#[test]
+fn each_loss_has_its_j() {
+    let folder = Folder::with("t.json", crate::neu::ONE_STATE);
+    for (loss, neu) in [("td", "97/32"), ("n-step:3", "679/128"), ("lambda:4/5", "485/96")] {
+        let line = format!("neu --params td --tasks t.json --depth 2 --arith exact --loss {loss} --json");
+        assert_eq!(folder.json(&line)["neu"], neu);
+    }
+    folder.refuses("neu --params td --tasks t.json --depth 2 --lean out", &["--arith exact"]);
 }

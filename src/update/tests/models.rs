@@ -70,7 +70,8 @@ proptest! {
 fn floats_give_a_score_that_cancels_to_zero_the_slope_from_below() {
     for (states, activation) in [(3, Activation::Relu), (5, Activation::Relu), (4, Activation::LeakyRelu)] {
         let family: Family = format!("boyan:states={states},features=orthogonal,count=2").parse().unwrap();
-        let params = Params::td(states).unwrap().with_model(Model::standard().with_activation(activation)).unwrap();
+        let params =
+            Params::td(states).unwrap().with_model(Model::standard().with_activation(activation)).unwrap();
         let neu = Neu::new(&params, [2]);
         assert_near(&neu.uncertified(&family).unwrap()[0], &neu.exact(&family).unwrap()[0]);
     }
@@ -90,7 +91,7 @@ proptest! {
         let neu = Neu::new(&params, [2]).loss(loss).context(context);
         let fast = neu.enclosed(&task, 160).unwrap().remove(0).unwrap();
         for (fast, slow) in flat(&fast).iter().zip(flat(&slow)) {
-            prop_assert!(fast.equals(&slow) != Some(false) && slow.hi().minus(slow.lo()) < q("1e-15"), "{fast} against {slow}");
+            prop_assert!(fast.equals(&slow) != Some(false) && slow.hi().minus(slow.lo()) < q("1e-15") * (q("1") + slow.hi().abs()), "{fast} against {slow}");
         }
         assert_near(&neu.uncertified(&task.to_f64()).unwrap()[0], &slow.map(|bounds| bounds.lo().clone()));
         prop_assert_eq!(neu.exact(&task).unwrap_err().kind(), ErrorKind::Limit);

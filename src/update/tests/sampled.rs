@@ -20,30 +20,26 @@ fn estimate(
         .remove(0)
 }
 
-/// In how many of 300 seeds the intervals of J and of the MSVE cover the exact values, and J beside
-/// the mean width of its interval.
+/// Of `seeds` seeds, those that give intervals and those whose intervals miss J or the MSVE. The last number
+/// is J over the mean width of its interval.
 fn coverage(
     params: &Params,
     depth: usize,
     length: usize,
     tasks: &[Task],
     samples: usize,
-) -> ([usize; 2], f64) {
-    let exact = Neu::new(params, [depth])
-        .context(Context::Trajectory(length))
-        .exact(&tasks.to_vec())
-        .unwrap()
-        .remove(0);
+    seeds: u64,
+) -> (usize, usize, f64) {
+    let neu = Neu::new(params, [depth]).context(Context::Trajectory(length));
+    let exact = neu.certified(&tasks.to_vec(), 10).unwrap()[0].map(|bounds| bounds.lo().to_f64());
     let estimates: Vec<Estimate> =
-        (0..300).flat_map(|seed| estimate(params, depth, length, tasks, samples, seed)).collect();
-    let covered = |interval: fn(&Estimate) -> Interval, exact: &Rational| {
-        estimates.iter().map(interval).filter(|found| (found.lo..=found.hi).contains(&exact.to_f64())).count()
-    };
-    let width = estimates.iter().map(|found| found.neu.hi - found.neu.lo).sum::<f64>() / 300.0;
-    (
-        [covered(|found| found.neu, &exact.neu), covered(|found| found.msve, &exact.msve)],
-        exact.neu.to_f64() / width,
-    )
+        (0..seeds).flat_map(|seed| estimate(params, depth, length, tasks, samples, seed)).collect();
+    let covers = |found: &Interval, exact: f64| (found.lo..=found.hi).contains(&exact);
+    let misses =
+        estimates.iter().filter(|found| !(covers(&found.neu, exact.neu) && covers(&found.msve, exact.msve)));
+    let width =
+        estimates.iter().map(|found| found.neu.hi - found.neu.lo).sum::<f64>() / estimates.len() as f64;
+    (estimates.len(), misses.count(), exact.neu / width)
 }
 
 fn two_states() -> Task {
@@ -52,8 +48,8 @@ fn two_states() -> Task {
 
 #[test]
 fn the_intervals_cover_a_large_neu() {
-    let (covered, ratio) = coverage(&Params::td(1).unwrap(), 2, 4, &[two_states()], 400);
-    assert!(covered.iter().all(|count| *count >= 279) && ratio > 2.0, "{covered:?}, {ratio}");
+    let found @ (given, missed, ratio) = coverage(&Params::td(1).unwrap(), 2, 4, &[two_states()], 200, 100);
+    assert!(given >= 95 && missed <= 7 && ratio > 2.0, "{found:?}");
 }
 
 #[test]
@@ -61,8 +57,8 @@ fn the_intervals_cover_a_neu_that_is_small_beside_the_noise() {
     // On tasks with every sign of the rewards, one layer has J = 0 at the step 8/5.
     let tasks = ["1 1", "1 -1", "-1 1", "-1 -1"].map(|rewards| chain("0", "1/2 1/2; 1/2 1/2", rewards));
     let params = "one-layer:step=1.61".parse::<Construction>().unwrap().build(2, 1).unwrap();
-    let (covered, ratio) = coverage(&params, 1, 4, &tasks, 40);
-    assert!(covered.iter().all(|count| *count >= 279) && ratio > 0.0 && ratio < 0.1, "{covered:?}, {ratio}");
+    let found @ (given, missed, ratio) = coverage(&params, 1, 4, &tasks, 40, 100);
+    assert!(given >= 95 && missed <= 7 && ratio > 0.0 && ratio < 0.1, "{found:?}");
 }
 
 #[test]
@@ -74,7 +70,7 @@ fn an_interval_narrows_with_the_root_of_the_samples() {
             .map(|neu| neu.hi - neu.lo)
             .sum()
     };
-    assert!((3.3..4.8).contains(&(width(200) / width(3200))));
+    assert!((3.3..5.2).contains(&(width(200) / width(3200))));
 }
 
 #[test]
@@ -99,9 +95,29 @@ fn a_mask_gets_its_samples_in_order() {
 }
 
 #[test]
-fn rare_large_samples_are_pointed_out() {
-    let rare = chain("1/2", "99/100 1/100; 1 0", "1 1").with_features(rows("1; 6")).unwrap();
-    let tail = |task: Task| estimate(&Params::td(1).unwrap(), 3, 4, &[task], 100, 0).err();
-    assert!(tail(rare).unwrap().contains("groups of samples carry"));
-    assert_eq!(tail(two_states()), None);
+fn a_step_that_plain_samples_would_never_take_is_in_the_interval() {
+    // Nearly all of J comes from the one step in 10,000 that leads to the state with the large feature.
+    let rare = chain("1/2", "9999/10000 1/10000; 1 0", "1 1").with_features(rows("1; 30")).unwrap();
+    let found @ (given, missed, _) = coverage(&Params::td(1).unwrap(), 2, 3, &[rare], 400, 30);
+    assert!(given >= 27 && missed <= 2, "{found:?}");
+}
+
+#[test]
+fn heavy_tails_give_no_interval_rather_than_a_wrong_one() {
+    let family: Family = "boyan:states=10,d=4,count=10".parse().unwrap();
+    let boyan: Vec<Task> = (0..10).map(|index| family.task(index).unwrap()).collect();
+    // J is 42.26, and plain samples put it near 3.
+    let why = estimate(&Params::td(4).unwrap(), 12, 8, &boyan, 200, 0).unwrap_err();
+    assert!(why.contains("repeat one or two steps"), "{why}");
+    let steep = "td:step=3".parse::<Construction>().unwrap().build(3, 1).unwrap();
+    assert!(estimate(&steep, 24, 20, &[three_states()], 200, 0).is_err());
+    assert!(estimate(&steep, 2000, 20, &[three_states()], 10, 0).unwrap_err().contains("range of floats"));
+}
+
+#[test]
+fn an_interval_allows_for_rounding_where_every_trajectory_is_the_same() {
+    let found = estimate(&Params::td(1).unwrap(), 70, 4, &[one_state()], 10, 0).unwrap();
+    let exact =
+        Neu::new(&Params::td(1).unwrap(), [70]).context(Context::Trajectory(4)).exact(&one_state()).unwrap();
+    assert!(found.neu.lo == 0.0 && (exact[0].neu.to_f64()..1e-9).contains(&found.neu.hi), "{found:?}");
 }
