@@ -89,6 +89,11 @@ impl<T: Real> Tasks<T> for Family {
 
     fn task(&self, index: usize) -> Result<Task<T>> {
         let (index, image) = (index / self.images, index % self.images);
+        if self.features == FeatureKind::Orthogonal && T::rounding_error().is_zero() {
+            let (what, remedy) =
+                ("states with exact orthogonal features", "use one-hot features, or ⟦arith=f64⟧");
+            limits::at_most(self.states, limits::ORTHOGONAL_STATES, what, remedy)?;
+        }
         let (discount, mut rng) = (T::from_rational(&self.discount), seeded(self.seed, index));
         let task = match &self.shape {
             Shape::Grid(grid) => grid.task(index, discount),
@@ -252,6 +257,13 @@ mod tests {
             }
         }
         assert!("episodic:gamma=1,representable".parse::<Family>().is_err());
+    }
+
+    #[test]
+    fn exact_orthogonal_features_that_would_take_minutes_are_refused() {
+        let family: Family = "boyan:states=81,features=orthogonal".parse().unwrap();
+        assert_eq!(Tasks::<Rational>::task(&family, 0).unwrap_err().kind(), crate::ErrorKind::Limit);
+        assert!(Tasks::<f64>::task(&family, 0).is_ok());
     }
 
     #[test]

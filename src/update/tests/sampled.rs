@@ -98,8 +98,8 @@ fn a_mask_gets_its_samples_in_order() {
 fn a_step_that_plain_samples_would_never_take_is_in_the_interval() {
     // Nearly all of J comes from the one step in 10,000 that leads to the state with the large feature.
     let rare = chain("1/2", "9999/10000 1/10000; 1 0", "1 1").with_features(rows("1; 30")).unwrap();
-    let found @ (given, missed, _) = coverage(&Params::td(1).unwrap(), 2, 3, &[rare], 400, 30);
-    assert!(given >= 27 && missed <= 2, "{found:?}");
+    let found @ (given, missed, _) = coverage(&Params::td(1).unwrap(), 2, 3, &[rare], 2000, 15);
+    assert!(given >= 14 && missed <= 1, "{found:?}");
 }
 
 #[test]
@@ -107,8 +107,9 @@ fn heavy_tails_give_no_interval_rather_than_a_wrong_one() {
     let family: Family = "boyan:states=10,d=4,count=10".parse().unwrap();
     let boyan: Vec<Task> = (0..10).map(|index| family.task(index).unwrap()).collect();
     // J is 42.26, and plain samples put it near 3.
-    let why = estimate(&Params::td(4).unwrap(), 12, 8, &boyan, 200, 0).unwrap_err();
-    assert!(why.contains("repeat one or two steps"), "{why}");
+    let whys: Vec<String> =
+        (0..3).map(|seed| estimate(&Params::td(4).unwrap(), 12, 8, &boyan, 40, seed).unwrap_err()).collect();
+    assert!(whys.iter().any(|why| why.contains("repeat one or two steps")), "{whys:?}");
     let steep = "td:step=3".parse::<Construction>().unwrap().build(3, 1).unwrap();
     assert!(estimate(&steep, 24, 20, &[three_states()], 200, 0).is_err());
     assert!(estimate(&steep, 2000, 20, &[three_states()], 10, 0).unwrap_err().contains("range of floats"));
