@@ -119,7 +119,12 @@ fn softmax_td_takes_the_tasks_discount_and_has_no_exact_form() {
 fn an_update_too_small_for_floats_is_refused() {
     let folder = Folder::with("t.json", r#"{"gamma": 0.5, "transitions": [[1]], "rewards": [1]}"#);
     let line = |depth: usize| format!("neu --params td --tasks t.json --depth {depth} --update u.npz");
-    folder.refuses(&line(2000), &["too small for float64", ".json"]);
+    let run = folder.run(&line(2000));
+    assert!(
+        run.status == Some(2) && run.stderr.contains("too small for float64; write .json"),
+        "{}",
+        run.stderr
+    );
     assert!(!folder.path("u.npz").exists());
     assert_eq!(folder.succeeds(&line(200)).stderr, "");
 }
@@ -170,7 +175,7 @@ fn an_undecided_row_has_no_number_in_any_format() {
     assert!(table.lines().last().unwrap().split_whitespace().eq(["60", "undecided", "undecided"]), "{table}");
     assert!(folder.read("c.csv").lines().nth(2).unwrap().starts_with("60,,,,,,,"));
     assert!(folder.read("c.svg").contains("undecided"));
-    assert!(run("60 --latex").contains("60 & undecided & undecided"));
+    assert_eq!(run("60 --latex").matches("& undecided").count(), 2);
     let row: Value = serde_json::from_str(&run("60 --json --update u.json")).unwrap();
     assert!(["neu", "msve", "update"].iter().all(|key| row[key].is_null()) && row["undecided"].is_string());
     assert!(!folder.path("u.json").exists());

@@ -9,7 +9,7 @@ use crate::commands::{Arith, ParamsSpec};
 use crate::control::Control;
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::Theta;
-use crate::number::{Rational, Real};
+use crate::number::{Rational, Real, Rounding};
 use crate::task::{Task, Tasks};
 use crate::update::Question;
 
@@ -83,7 +83,7 @@ impl Request {
         {
             return Err(Error::input(format!(
                 "gamma is 1 − {}, which f64 cannot tell from 1; use ⟦arith=certified⟧",
-                (Rational::one() - task.discount).brief(3)
+                (Rational::one() - task.discount).decimal(3, Rounding::Nearest)
             )));
         }
         opened
