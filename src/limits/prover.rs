@@ -12,6 +12,8 @@ pub const PROOF_TERMS: usize = 50_000;
 pub const PRINTED_TERMS: usize = 10_000;
 /// Factors of one term in a proof.
 pub const TERM_FACTORS: usize = 64;
+/// Factors in the argument of one function, such as exp, with those of the functions within it.
+pub const ARGUMENT_FACTORS: usize = 5_000;
 /// Bits of the coefficient of one term in a proof.
 pub const COEFFICIENT_BITS: usize = 20_000;
 /// The d, the N and the depth of a case on which a theorem is tried.

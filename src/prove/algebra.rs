@@ -92,6 +92,8 @@ pub struct Algebra<'a> {
     /// Each symbol, with the orders of its indices that keep its value.
     symbols: Vec<(Rc<Atom>, Vec<Order>)>,
     numbers: HashMap<Rc<Atom>, usize>,
+    /// For each function's symbol, the factors of its argument, with those of the functions within it.
+    sizes: HashMap<usize, usize>,
     contexts: Contexts,
     facts: Facts,
     terms_formed: usize,
@@ -133,6 +135,7 @@ impl<'a> Algebra<'a> {
         Self {
             symbols: Vec::new(),
             numbers: HashMap::new(),
+            sizes: HashMap::new(),
             contexts,
             facts,
             terms_formed: 0,
@@ -242,7 +245,16 @@ impl<'a> Algebra<'a> {
         let symmetries = equal.map(|(_, other)| other.iter().map(position).collect()).collect();
 
         let (argument, factor) = least;
+        let size =
+            argument.keys().flatten().map(|inner| 1 + self.sizes.get(&inner.symbol).unwrap_or(&0)).sum();
+        limits::at_most(
+            size,
+            limits::ARGUMENT_FACTORS,
+            "factors inside one function",
+            "nest fewer functions",
+        )?;
         let symbol = self.symbol(Atom::Applied(function, argument), symmetries);
+        self.sizes.insert(symbol, size);
         let applied = Factor::new(symbol, order.iter().map(|&at| free[at]));
         Ok(Polynomial::from([(self.canonical(vec![applied]), factor)]))
     }

@@ -22,28 +22,22 @@ pub struct Chains {
 /// Links from left to right, each with whether it is transposed.
 type Chain = Vec<(Link, bool)>;
 
-/// The product of the `links` as an array with the `free` indices. `None` if matrix products cannot express it.
-pub fn chains(notation: &Notation, mut links: Vec<Link>, free: &[Index]) -> Option<Chains> {
-    let count = |links: &[Link], index: Index| {
-        links.iter().flat_map(|link| &link.indices).filter(|own| **own == index).count()
-    };
-    let indices: Vec<Index> =
-        links.iter().flat_map(|link| link.indices.clone()).chain(free.iter().copied()).collect();
-    if free.len() > 2 || links.iter().any(|link| link.indices.len() > 2) {
-        return None;
-    }
+/// Whether matrix products can express a product of factors with these indices, as an array with the `free` ones.
+pub fn can_chain(factors: &[Vec<Index>], free: &[Index]) -> bool {
+    let all = [&factors.concat(), free].concat();
+    let has_two_ends = |index: &Index| all.iter().filter(|own| *own == index).count() <= 2;
+    free.len() <= 2 && factors.iter().all(|indices| indices.len() <= 2) && all.iter().all(has_two_ends)
+}
+
+/// The product of the `links` as an array with the `free` indices, where [`can_chain`] allows it.
+pub fn chains(notation: &Notation, mut links: Vec<Link>, free: &[Index]) -> Chains {
     // An index joins two things: two links, or a link and the edge of the array. One that is short of a partner is
     // summed or repeated, which is a product with the vector of ones.
-    for index in indices {
-        match count(&links, index) + usize::from(free.contains(&index)) {
-            1 => links.push(Link {
-                written: notation.pick("𝟙", r"\mathbf{1}").into(),
-                indices: vec![index],
-                rank: usize::MAX,
-            }),
-            2 => {}
-            _ => return None,
-        }
+    let all: Vec<Index> =
+        links.iter().flat_map(|link| link.indices.clone()).chain(free.iter().copied()).collect();
+    for index in all.iter().filter(|index| all.iter().filter(|own| own == index).count() == 1) {
+        let written = notation.pick("𝟙", r"\mathbf{1}").into();
+        links.push(Link { written, indices: vec![*index], rank: usize::MAX });
     }
     let write = |chain: &Chain| {
         let link = |(link, is_transposed): &(Link, bool)| {
@@ -71,7 +65,7 @@ pub fn chains(notation: &Notation, mut links: Vec<Link>, free: &[Index]) -> Opti
         let cycle = write(&follow(&mut links, start));
         numbers.push(format!("{}({cycle})", notation.pick("tr", r"\operatorname{tr}")));
     }
-    Some(Chains { numbers, array })
+    Chains { numbers, array }
 }
 
 /// Takes out the links that lead on from `index`, up to a vector or for as long as there are any.

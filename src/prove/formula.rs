@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use num_traits::{One, Zero};
 
 use super::algebra::{Algebra, Atom, Function, Polynomial, Unknown};
-use super::chain::{Link, chains};
+use super::chain::{Link, can_chain, chains};
 use super::expand::Place;
 use super::expr::Input;
 use super::notation::Notation;
@@ -61,25 +61,27 @@ pub fn formulas(
     at: &[Place],
     is_source: bool,
 ) -> (Vec<String>, Vec<String>) {
-    let written = |has_matrices: bool| {
-        let target = notation.letter(Range::Columns, &[]);
-        let used = if is_source { vec![target.clone()] } else { Vec::new() };
-        let mut scope = Scope { letters: HashMap::new(), used, implicit: has_matrices.then(Vec::new) };
-        let mut index = |place: &Place| match (*place, &mut scope.implicit) {
-            (Place::At(position), _) => Some(position.to_string()),
-            (Place::Any(index), Some(implicit)) if index.range == Range::Features => {
-                implicit.push(index);
-                None
-            }
-            (Place::Any(index), _) => Some(scope.name(notation, index)),
-        };
-        let indices = shown_indices(notation, at.iter().map(&mut index).collect());
-        scope.used.push(target);
-        let each =
-            polynomials.iter().map(|(algebra, own)| Printer { notation, algebra }.polynomial(own, &scope));
-        Some((each.collect::<Option<_>>()?, indices))
+    let features = at.iter().filter_map(|place| match place {
+        Place::Any(index) if index.range == Range::Features => Some(*index),
+        _ => None,
+    });
+    let has_matrices = |free: &Vec<Index>| {
+        polynomials.iter().all(|(algebra, own)| Printer { notation, algebra }.has_matrix_form(own, free))
     };
-    written(true).or_else(|| written(false)).expect("every term can be written with indices")
+    let (implicit, target) =
+        (Some(features.collect()).filter(has_matrices), notation.letter(Range::Columns, &[]));
+    let used = if is_source { vec![target.clone()] } else { Vec::new() };
+    let mut scope = Scope { letters: HashMap::new(), used, implicit };
+    let index = |place: &Place| match *place {
+        Place::At(position) => Some(position.to_string()),
+        Place::Any(index) if index.range == Range::Features && scope.implicit.is_some() => None,
+        Place::Any(index) => Some(scope.name(notation, index)),
+    };
+    let indices = shown_indices(notation, at.iter().map(index).collect());
+    scope.used.push(target);
+    let written =
+        polynomials.iter().map(|(algebra, own)| Printer { notation, algebra }.polynomial(own, &scope));
+    (written.collect(), indices)
 }
 
 /// An axis that is taken whole has no index, and is marked only if one with an index follows.
@@ -98,21 +100,33 @@ impl Scope {
 }
 
 impl Printer<'_> {
-    fn polynomial(&self, polynomial: &Polynomial, scope: &Scope) -> Option<String> {
+    /// Whether all its indices over the features can be left to matrix products.
+    fn has_matrix_form(&self, polynomial: &Polynomial, free: &[Index]) -> bool {
+        let features = |factor: &Factor| -> Vec<Index> {
+            factor.indices.iter().copied().filter(|index| index.range == Range::Features).collect()
+        };
+        let is_array = |factor: &Factor| !matches!(self.algebra.atom(factor), Atom::Applied(..));
+        polynomial.keys().all(|term| {
+            term.iter().all(|factor| is_array(factor) || features(factor).is_empty())
+                && can_chain(&term.iter().map(features).collect::<Vec<_>>(), free)
+        })
+    }
+
+    fn polynomial(&self, polynomial: &Polynomial, scope: &Scope) -> String {
         let mut groups: Vec<Vec<Product>> = Vec::new();
         let (constant, others): (Vec<_>, Vec<_>) = polynomial.iter().partition(|(term, _)| term.is_empty());
         for (term, coefficient) in others.into_iter().chain(constant) {
-            let product = self.term(term, coefficient, scope.clone())?;
+            let product = self.term(term, coefficient, scope.clone());
             match groups.iter_mut().find(|group| !product.sums.is_empty() && group[0].sums == product.sums) {
                 Some(group) => group.push(product),
                 None => groups.push(vec![product]),
             }
         }
         groups.sort_by_key(|group| group[0].sums.len());
-        Some(self.sum(groups.into_iter().map(|group| self.under_one_sum(group)).collect()))
+        self.sum(groups.into_iter().map(|group| self.under_one_sum(group)).collect())
     }
 
-    fn term(&self, term: &Term, coefficient: &Rational, mut scope: Scope) -> Option<Product> {
+    fn term(&self, term: &Term, coefficient: &Rational, mut scope: Scope) -> Product {
         let (notation, has_matrices) = (self.notation, scope.implicit.is_some());
         let is_implicit = |index: &Index| has_matrices && index.range == Range::Features;
         let bound = indices_of(term).into_iter().filter(|index| index.is_bound && !is_implicit(index));
@@ -121,9 +135,6 @@ impl Printer<'_> {
         for factor in term {
             let (implicit, explicit): (Vec<Index>, Vec<Index>) =
                 factor.indices.iter().copied().partition(is_implicit);
-            if !implicit.is_empty() && matches!(self.algebra.atom(factor), Atom::Applied(..)) {
-                return None;
-            }
             let (kind, written) = self.factor(factor, &scope);
             if implicit.is_empty() {
                 factors.push((kind, written));
@@ -135,11 +146,11 @@ impl Printer<'_> {
             }
         }
         if let Some(free) = &scope.implicit {
-            let chains = chains(notation, links, free)?;
+            let chains = chains(notation, links, free);
             factors.extend(chains.numbers.into_iter().map(|number| (Kind::Chain, number)));
             factors.extend(chains.array.map(|array| (Kind::Array, array)));
         }
-        Some(Product { coefficient: coefficient.clone(), sums, factors })
+        Product { coefficient: coefficient.clone(), sums, factors }
     }
 
     fn factor(&self, factor: &Factor, scope: &Scope) -> (Kind, String) {
@@ -164,15 +175,10 @@ impl Printer<'_> {
                 let slots = factor.indices.iter().enumerate();
                 let letters =
                     slots.map(|(slot, index)| (Index::free(slot, index.range), scope.letters[index].clone()));
-                let inner = Scope { letters: letters.collect(), used: scope.used.clone(), implicit: None };
                 let has_features = factor.indices.iter().any(|index| index.range == Range::Features);
-                let with_matrices =
-                    || self.polynomial(argument, &Scope { implicit: Some(Vec::new()), ..inner.clone() });
-                let written = (!has_features)
-                    .then(with_matrices)
-                    .flatten()
-                    .or_else(|| self.polynomial(argument, &inner));
-                let written = written.expect("every term can be written with indices").replace('\n', " ");
+                let implicit = (!has_features && self.has_matrix_form(argument, &[])).then(Vec::new);
+                let inner = Scope { letters: letters.collect(), used: scope.used.clone(), implicit };
+                let written = self.polynomial(argument, &inner).replace('\n', " ");
                 let call = |text, latex| (Kind::Number, format!("{}({written})", notation.pick(text, latex)));
                 match function {
                     Function::Exp => call("exp", r"\exp"),

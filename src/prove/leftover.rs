@@ -88,10 +88,10 @@ fn leftover(
     let numbers = listed(&heads.iter().map(usize::to_string).collect::<Vec<_>>());
     let source = match (identity, parts.len(), heads.len()) {
         (Identity::Start, ..) => String::new(),
-        (_, 0, _) => " No head writes to this block.".into(),
-        (_, _, 0) => " No head adds the terms that are left over.".into(),
-        (_, _, 1) => format!(" Head {numbers} adds terms that are left over."),
-        _ => format!(" Heads {numbers} add terms that are left over."),
+        (_, 0, _) => "\nNo head writes to this block.".into(),
+        (_, _, 0) => "\nNo head adds the terms that are left over.".into(),
+        (_, _, 1) => format!("\nHead {numbers} adds terms that are left over."),
+        _ => format!("\nHeads {numbers} add terms that are left over."),
     };
     let which = if identity == Identity::Start { "start" } else { "step" };
     let mut text = format!("The {which} fails for the block `{block}` in {column}, {entry}.{source}");

@@ -48,6 +48,7 @@ mod formula;
 mod leftover;
 mod notation;
 mod page;
+mod setting;
 mod statement;
 
 #[cfg(test)]

@@ -160,14 +160,17 @@ impl Notation {
 
     /// A number that is not negative, exactly.
     pub fn number(&self, value: &Rational) -> String {
-        let (fraction, decimal) =
-            (value.to_string(), value.decimal(fraction_digits(value), Rounding::Nearest));
+        let fraction = value.to_string();
         let Some((numerator, denominator)) = fraction.split_once('/') else { return fraction };
         let is_plain = denominator.parse().is_ok_and(|denominator: i64| denominator <= PLAIN_DENOMINATOR);
-        if !is_plain && !decimal.contains('e') && decimal.parse().as_ref() == Ok(value) {
-            return decimal;
+        let decimal = value.decimal(fraction.len(), Rounding::Nearest);
+        if is_plain || decimal.parse().as_ref() != Ok(value) {
+            return self.pick(fraction.clone(), format!(r"\tfrac{{{numerator}}}{{{denominator}}}"));
         }
-        self.pick(fraction.clone(), format!(r"\tfrac{{{numerator}}}{{{denominator}}}"))
+        match decimal.split_once('e').filter(|_| self.style == Style::Latex) {
+            Some((mantissa, exponent)) => format!(r"{mantissa} \times 10^{{{exponent}}}"),
+            None => decimal,
+        }
     }
 
     /// The factor that a coefficient is written as: none for 1.
@@ -221,11 +224,6 @@ impl Notation {
             .and_then(|(base, mark)| Some(format!("{}^{{{}}}", letter(base)?, self.label(mark))));
         letter(name).or(marked).unwrap_or_else(|| format!(r"\textit{{{}}}", self.words(name)))
     }
-}
-
-/// Enough digits for the decimal of a fraction that was typed as one.
-fn fraction_digits(value: &Rational) -> usize {
-    value.to_string().len()
 }
 
 /// The command for a Greek letter, from the letter or from its name.

@@ -68,6 +68,11 @@ impl<'a> Page<'a> {
         self.lines.extend(wrapped(sentences.split(' '), WIDTHS.0));
     }
 
+    /// A formula of fixed letters within a sentence.
+    pub fn maths(&self, text: &str, latex: &str) -> String {
+        self.notation.inline(self.notation.pick(text, latex))
+    }
+
     /// Adds some displayed equations.
     pub fn display(&mut self, equations: &[Equation]) {
         let notation = &self.notation;

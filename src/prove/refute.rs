@@ -94,20 +94,18 @@ impl Search<'_> {
         (0..DRAWS).map(attempt).find_map(Result::transpose).transpose()
     }
 
-    /// Makes each number 0 or 1, where the theorem stays false.
+    /// Makes each number a simple one, such as 0 or 1, where the theorem stays false.
     fn simplify(&self, best: &mut Counterexample) -> Result<()> {
         let mut which = 0;
         while let Some(Assignment { unknown, entries, .. }) = best.case.assignments.get(which).cloned() {
-            let simple: &[i64] = match unknown {
-                Unknown::Input(Input::Weights) if !has_free_weights(self.theorem) => &[],
-                Unknown::Input(Input::Weights) => &[1],
-                Unknown::Input(Input::Gamma) => &[],
-                _ => &[0, 1],
+            let simple: Vec<Rational> = match unknown {
+                Unknown::Input(Input::Weights) if !has_free_weights(self.theorem) => Vec::new(),
+                Unknown::Input(Input::Weights) => vec![1.into(), 2.into()],
+                Unknown::Input(Input::Gamma) => vec![Rational::new(1, 2)],
+                _ => vec![0.into(), 1.into()],
             };
             for (position, entry) in entries.iter().enumerate() {
-                for value in
-                    simple.iter().map(|value| Rational::from(*value)).take_while(|value| value != entry)
-                {
+                for value in simple.iter().take_while(|value| *value != entry).cloned() {
                     let mut case = best.case.clone();
                     // A simpler case may fail sooner, and so have lost this layer.
                     let Some(own) = case.assignments.get_mut(which) else { return Ok(()) };

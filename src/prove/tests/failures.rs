@@ -155,6 +155,8 @@ fn a_large_proof_stops_and_a_cancelled_one_fails() {
         is_zero(|x| (1..12).fold(x.gamma(), |total, index| total + x.number(&format!("a{index}"))).pow(30));
     let proof = large.prove(&Control::default()).unwrap();
     assert!(proof.verdict() == ProofVerdict::Undecided && proof.to_string().contains("more than"), "{proof}");
+    let doubling = is_zero(|x| (0..40).fold(x.gamma(), |inner, _| inner.exp() + inner.tanh()));
+    assert!(doubling.prove(&Control::default()).unwrap().to_string().contains("inside one function"));
     let control = Control::default();
     control.cancel();
     assert_eq!(large.prove(&control).unwrap_err().kind(), ErrorKind::Cancelled);
