@@ -135,9 +135,8 @@ fn a_parameter_is_shared_by_the_layers_once_the_prompt_mentions_it() {
 
 #[test]
 fn a_shape_that_does_not_fit_names_its_line() {
-    let line = line!() + 1;
-    let error =
-        Theorem::new("bad", &Model::standard(), |x| Runs::new().context("reward", x.phi().dot(x.rewards())));
+    let (line, misfit) = (line!(), |x: &Symbols| Runs::new().context("reward", x.phi().dot(x.rewards())));
+    let error = Theorem::new("bad", &Model::standard(), misfit);
     let message = error.unwrap_err().to_string();
     assert!(
         message.contains(&format!("failures.rs, line {line}")) && message.contains("(N, d) and (N)"),

@@ -39,7 +39,7 @@ fn expression(rng: &mut impl Rng, shape: &[Axis], depth: usize, has_functions: b
         return Ok(leaf(rng, shape));
     }
     let (inner, position) = (*AXES.choose(rng).unwrap(), rng.random_range(0..=shape.len()));
-    let (which, coin) = (rng.random_range(0..if has_functions { 16 } else { 11 }), rng.random_range(0..2));
+    let (which, coin) = (rng.random_range(0..if has_functions { 18 } else { 11 }), rng.random_range(0..2));
     let mut of = |shape: &[Axis]| expression(rng, shape, depth - 1, has_functions);
     let (before, after) = shape.split_at(position);
     match which {
@@ -57,11 +57,20 @@ fn expression(rng: &mut impl Rng, shape: &[Axis], depth: usize, has_functions: b
         11 => of(shape)?.unary([Unary::Exp, Unary::Tanh][coin]),
         12 => of(shape)?.binary(Binary::Maximum, &of(after)?),
         13 => of(after)?.binary(Binary::Divide, &of(shape)?),
-        // A function of a symmetric or antisymmetric matrix.
-        14 | 15 if matches!(shape, [rows, columns] if rows == columns) => {
+        // A function of a symmetric or antisymmetric matrix, and the diagonal of one.
+        14..=17 if matches!(shape, [rows, columns] if rows == columns) => {
             let half = of(shape)?;
             let whole = half.binary([Binary::Add, Binary::Subtract][coin], &half.transpose()?)?;
-            if which == 14 { whole.unary(Unary::Tanh) } else { whole.binary(Binary::Maximum, &0.into()) }
+            let applied = if which == 14 {
+                whole.unary(Unary::Tanh)
+            } else {
+                whole.binary(Binary::Maximum, &0.into())
+            }?;
+            if which < 16 {
+                Ok(applied)
+            } else {
+                applied.binary(Binary::Multiply, &Expr::leaf(Op::Eye, shape))
+            }
         }
         _ => of(&shape.iter().rev().copied().collect::<Vec<_>>())?.transpose(),
     }
