@@ -37,13 +37,16 @@ pub enum Moment {
 /// A node that is printed by a name.
 pub type Named = (Unknown, Expr);
 
+/// One entry of a node: the id of the node, the moment and the places.
+type Key = (usize, Moment, Vec<Place>);
+
 pub struct Expander<'a> {
     pub algebra: Algebra<'a>,
     states: &'a [State],
     /// For printing, the nodes that are kept as names and not expanded. A proof expands everything.
     named: Option<&'a [Named]>,
     /// Each entry holds its node, so that no other node can get its id.
-    known: HashMap<(usize, Moment, Vec<Place>), (Expr, Rc<Polynomial>)>,
+    known: HashMap<Key, (Expr, Rc<Polynomial>)>,
 }
 
 /// The places that cover an axis: one free index with this number, or each place of a fixed length.

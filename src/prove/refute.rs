@@ -170,7 +170,7 @@ pub(super) fn draw(theorem: &Theorem, sizes: Sizes, depth: usize, seed: usize) -
             // Fractions keep exp and tanh away from where they are flat or huge.
             _ => Rational::new(
                 rng.random_range(1..=largest) * if rng.random() { 1 } else { -1 },
-                if seed % 2 == 0 { 1 } else { largest },
+                if seed.is_multiple_of(2) { 1 } else { largest },
             ),
         };
         let mut entries: Vec<Rational> = (0..shape.iter().product()).map(entry).collect();

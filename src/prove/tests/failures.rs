@@ -104,7 +104,7 @@ fn a_true_rule_that_the_prover_lacks_is_undecided_and_says_so() {
             "{proof}"
         );
     }
-    assert_eq!(verdict(&is_zero(|x| 0 * (1 / (x.gamma() - x.gamma())))), ProofVerdict::Undecided);
+    assert_eq!(verdict(&is_zero(|x| 1 / (x.gamma() - x.gamma()))), ProofVerdict::Undecided);
 }
 
 #[test]
@@ -122,9 +122,8 @@ fn no_other_activation_runs_linear_td() {
 #[test]
 fn a_parameter_is_shared_by_the_layers_once_the_prompt_mentions_it() {
     let proof = prove(&Model::standard(), |x| {
-        let (alpha, count) = (x.number("alpha"), x.state("count", &[], 0));
-        let runs = td(x, x.number("beta") * x.eye(Features), x.number("beta") * x.eye(Features));
-        runs.step("count", count + 1).query("next", 0 * alpha * x.query())
+        let step = x.number("beta") * x.eye(Features);
+        td(x, step, step).query("next", x.number("alpha") * x.query())
     });
     let text = proof.to_string().replace('\n', " ");
     assert!(
