@@ -244,7 +244,7 @@ def _dot(left: Any, right: Any) -> Symbol:
 def _outer(left: Any, right: Any) -> Symbol:
     if _symbol(left).ndim != 1 or _symbol(right).ndim != 1:
         _refuse("`numpy.outer` takes two vectors here; otherwise multiply with new axes")
-    return _symbol(left)[:, None] * right
+    return _symbol(left)[:, None] * _symbol(right)
 
 
 def _diag(array: Symbol) -> Symbol:

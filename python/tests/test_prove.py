@@ -189,6 +189,11 @@ def test_only_a_proved_theorem_is_exported(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_proved_theorem_is_written_for_lean_in_its_own_names(tmp_path):
+    statement = ictd.prove(known.whitening).save_lean(tmp_path / "lean")
+    assert statement.parent == tmp_path / "lean" and "covariance" in statement.read_text(encoding="utf-8")
+
+
 def test_explain_gives_a_model_and_its_parameters_the_same_formulas():
     blocks = {"P": {("reward", "reward"): 1}, "Q": {("phi", "phi"): "-1/2", ("phi", "next"): "1/2"}}
     of_model, of_params = ictd.explain(STANDARD, **blocks), ictd.explain(STANDARD.params(3, **blocks))

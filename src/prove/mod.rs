@@ -64,12 +64,10 @@ pub use expr::Axis;
 pub use expr::{Binary, Expr, Input, Op, Unary};
 pub use induction::Identity;
 pub use layer::Column;
-#[allow(unused_imports)]
 pub(crate) use layer::{Contents, activate, as_matrix};
 pub use leftover::Leftover;
 pub use proof::{Proof, ProofVerdict};
 pub use symbols::{Symbol, Symbols};
 pub use theorem::{Contexts, Theorem};
-#[allow(unused_imports)]
 pub(crate) use theorem::{Entry, Held, Matrices, Parameter, State};
 pub use witness::{Assignment, Counterexample, Mismatch};
