@@ -33,6 +33,12 @@ class Equilibrium:
     msve: Interval | None
     td_msve: Interval | None
     """The MSVE of θ^TD at this depth."""
+    more_layers: Literal["help", "hurt", "diverge", "undecided"] | None
+    """What layers without end do to the MSVE: it tends to a lower limit, or to a higher one, or is unbounded."""
+    rate: Interval | None
+    """The largest spectral radius of the recursion that the layers run on any task."""
+    limit_msve: Interval | None
+    """The limit of the MSVE, if the outputs converge."""
     alignment: float | None
     """cos(P, P^TD)·cos(Q, Q^TD)."""
     ictd_cosine: float | None
@@ -72,7 +78,7 @@ class EquilibriaResult(Shown):
 
     def columns(self) -> Columns:
         """The table as floats, for pandas or matplotlib."""
-        keys = ("depth", "verdict", "alignment", "msve", "td_msve", "share", "ictd_cosine")
+        keys = ("depth", "verdict", "alignment", "msve", "td_msve", "share", "ictd_cosine", "rate", "limit_msve")
         unproved = [None] * len(self.block_names)
         return record_columns(
             [
@@ -157,7 +163,11 @@ def equilibrium(
 
 
 def _equilibrium(body: dict[str, Any], params: dict[str, Any] | None, inputs: tuple[str, ...]) -> Equilibrium:
+    deeper = body["more_layers"] or {}
     return Equilibrium(
+        more_layers=deeper.get("effect"),
+        rate=from_json(deeper.get("rate")),
+        limit_msve=from_json(deeper.get("msve")),
         blocks=body["blocks"] and tuple(map(from_json, body["blocks"])),
         eigenvalues=np.array([complex(value["re"], value["im"]) for value in body["eigenvalues"]]),
         params=None if params is None else read_params(params, inputs),

@@ -10,12 +10,14 @@
 
 mod certificate;
 mod found;
+mod more_layers;
 mod outcome;
 mod request;
 mod views;
 
 pub use certificate::{FORMAT, Replayed, replay};
 pub use found::{Eigenvalue, Equilibrium, Starts};
+pub use more_layers::{Effect, MoreLayers};
 pub use outcome::Outcome;
 pub use request::Request;
 

@@ -15,6 +15,7 @@ use super::training::{Enclosed, Training};
 use crate::control::Control;
 use crate::error::Result;
 use crate::meter::Stage;
+use crate::model::Params;
 use crate::number::{Ball, Bounds, Dual, Enclosing, Enclosure, Lanes, Rational, Rigorous, Ring};
 
 /// A radius below 10 to the minus this takes big floats, in place of balls.
@@ -31,6 +32,23 @@ pub struct Region {
 }
 
 impl Region {
+    /// Encloses every θ in it.
+    pub fn params(&self, space: &Space) -> Params<Ball> {
+        space.with_entries(self.entries(space, Ball::BITS))
+    }
+
+    fn entries<T: Enclosing>(&self, space: &Space, bits: usize) -> Vec<T> {
+        let (Self { centre, radius }, directions) = (self, &space.directions);
+        match space.free {
+            Free::Blocks => {
+                let directions = directions.map(|number| T::enclosing(number, bits));
+                directions.combine(&around(centre, &space.half_width(radius), bits))
+            }
+            // With one radius for all entries, a symmetric centre gives enclosures that equal their images.
+            Free::Sparse => around(&directions.combine(centre), radius, bits),
+        }
+    }
+
     /// The bits of the big floats that it takes, if any. They hold twice the digits of the radius, as an
     /// enclosure widens by about as much from rounding as from the radius.
     pub(super) fn precision(&self) -> Option<usize> {
@@ -208,20 +226,24 @@ impl<'a> Flow<'a> {
 
 impl<T: Enclosing + Rigorous> Enclosures for InEnclosures<'_, T> {
     fn at_centre(&self, region: &Region) -> Result<DMatrix<Ball>> {
-        let entries = self.entries(&Region { centre: region.centre.clone(), radius: Rational::zero() });
+        let entries = Region { centre: region.centre.clone(), radius: Rational::zero() }
+            .entries(&self.flow.space, self.bits);
         let totals =
             self.directions().inner_products(&self.flow.total_update(&self.tasks.moments, &entries)?);
         Ok(DMatrix::from_iterator(totals.len(), 1, totals.iter().map(|total| as_ball(&self.mean(total)))))
     }
 
     fn jacobian(&self, region: &Region) -> Result<DMatrix<Ball>> {
-        let totals =
-            self.flow.total_jacobian(&self.tasks.moments, &self.directions(), &self.entries(region))?;
+        let totals = self.flow.total_jacobian(
+            &self.tasks.moments,
+            &self.directions(),
+            &region.entries(&self.flow.space, self.bits),
+        )?;
         Ok(totals.map(|total| as_ball(&self.mean(&total))))
     }
 
     fn msve(&self, region: &Region) -> Result<Option<Bounds>> {
-        let (flow, entries) = (self.flow, self.entries(region));
+        let (flow, entries) = (self.flow, region.entries(&self.flow.space, self.bits));
         let evaluate = |image: &[T]| self.tasks.msve(image, flow.depth, flow.control);
         let mut total = T::zero();
         match flow.space.free {
@@ -233,16 +255,6 @@ impl<T: Enclosing + Rigorous> Enclosures for InEnclosures<'_, T> {
 }
 
 impl<T: Enclosing> InEnclosures<'_, T> {
-    /// Encloses the entries of every θ in a region.
-    fn entries(&self, Region { centre, radius }: &Region) -> Vec<T> {
-        let space = &self.flow.space;
-        match space.free {
-            Free::Blocks => self.directions().combine(&around(centre, &space.half_width(radius), self.bits)),
-            // With one radius for all entries, a symmetric centre gives enclosures that equal their images.
-            Free::Sparse => around(&space.directions.combine(centre), radius, self.bits),
-        }
-    }
-
     fn directions(&self) -> Basis<T> {
         self.flow.space.directions.map(|number| T::enclosing(number, self.bits))
     }

@@ -77,7 +77,8 @@ impl Flow<'_> {
                 }
                 (velocity, jacobian_age) = (self.velocity(&state)?, jacobian_age + 1);
             }
-            if jacobian_age > if is_accepted { 2 + state.len() / 8 } else { 0 } {
+            // A Jacobian costs as much as a step for each coordinate, so a larger one is kept for longer.
+            if jacobian_age > if is_accepted { state.len() / 2 } else { 0 } {
                 (jacobian, jacobian_age, growth) = (self.velocity_jacobian(&state)?, 0, None);
             }
             time *= (0.9 / error.sqrt()).clamp(0.2, 4.0);

@@ -85,9 +85,14 @@ impl Space {
     }
 
     pub fn params(&self, point: &[Rational]) -> Params {
+        self.with_entries(self.directions.combine(point))
+    }
+
+    /// The parameters that have these entries, and a corner of 1.
+    pub(super) fn with_entries<T: Ring>(&self, entries: Vec<T>) -> Params<T> {
         let (mut layer, width) = (Layer::zero(self.dimension), 2 * self.dimension);
-        layer.p[(width, width)] = Rational::one();
-        for (index, value) in self.directions.combine(point).into_iter().enumerate() {
+        layer.p[(width, width)] = T::one();
+        for (index, value) in entries.into_iter().enumerate() {
             match index.checked_sub(width) {
                 None => layer.p[(width, index)] = value,
                 Some(index) => layer.q[(index / width, index % width)] = value,

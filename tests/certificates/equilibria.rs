@@ -1,7 +1,7 @@
 //! Equilibria that another implementation found in floats, each with its certificate.
 
 use ictd::commands::TasksSpec;
-use ictd::commands::equilibrium::{Equilibrium, Free, Outcome, Request, Symmetry, Verdict};
+use ictd::commands::equilibrium::{Effect, Equilibrium, Free, Outcome, Request, Symmetry, Verdict};
 use ictd::control::Control;
 use ictd::{DMatrix, Family, Layer, Loss, Neu, Params, Rational, Step, Task, Tasks};
 
@@ -152,6 +152,32 @@ fn under_every_loss_the_update_vanishes_on_the_relabelled_states() {
         assert!(is_confirmed(&outcome.certificate().unwrap()) && !ends.contains(&found.params));
         ends.push(found.params.clone());
     }
+}
+
+/// Each effect is held to the MSVE that `Neu` gives at depth 400.
+#[test]
+fn what_more_layers_do_is_what_a_depth_curve_shows() {
+    let mut seen = Vec::new();
+    for (tasks, depth, symmetry) in [
+        (FIVE_STATES, 5, Symmetry::Signs),
+        ("loop:states=5,count=32", 3, Symmetry::States),
+        ("boyan:states=2,count=4", 16, Symmetry::Signs),
+    ] {
+        let found = run(tasks, &[depth], |request| request.symmetry = symmetry).equilibria.remove(0);
+        let (more, listed) = (found.more_layers.unwrap(), tasks.parse::<Family>().unwrap());
+        let deep = Neu::new(found.params.as_ref().unwrap(), [400]).uncertified(&listed).unwrap()[0].msve;
+        let (own, rate) = (found.msve.unwrap().to_f64(), more.rate.unwrap());
+        if let Some(limit) = &more.msve {
+            approx::assert_relative_eq!(limit.to_f64(), deep, max_relative = 1e-6);
+            assert!(
+                rate.to_f64() < 1.0 && more.effect == if deep < own { Effect::Help } else { Effect::Hurt }
+            );
+        } else {
+            assert!(deep > 1e100 && rate.rounded(6) == "1.37653");
+        }
+        seen.push(more.effect);
+    }
+    assert_eq!(seen, [Effect::Diverge, Effect::Help, Effect::Hurt]);
 }
 
 #[test]

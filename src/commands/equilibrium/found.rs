@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::more_layers::MoreLayers;
 use crate::commands::Value;
 use crate::control::Control;
 use crate::equilibrium::{Arrival, Ends, Proof, Region, Rest, Space, Training, Unproved, Verdict};
@@ -31,6 +32,8 @@ pub struct Equilibrium {
     pub msve: Option<Value>,
     /// The value error of θ^TD at this depth, unless it is past the limits of certified arithmetic.
     pub td_msve: Option<Value>,
+    /// What further layers of the same θ do to the value error, if a zero was proved.
+    pub more_layers: Option<MoreLayers>,
     /// cos(P, P^TD)·cos(Q, Q^TD), in floats.
     pub alignment: Option<f64>,
     /// The same product of cosines with the nearest θ^TD(C) for any matrix C, in floats.
@@ -93,6 +96,7 @@ impl Equilibrium {
             blocks: None,
             msve: None,
             td_msve: td_msve.clone(),
+            more_layers: None,
             alignment: None,
             ictd_cosine: None,
             eigenvalues: Vec::new(),
@@ -116,13 +120,14 @@ impl Equilibrium {
         let found = |Rest { point, arrival, starts, proof }| match proof {
             Ok(proof) => {
                 let reason = "an eigenvalue is too near the imaginary axis to tell whether it attracts";
-                Self { arrival, ..undecided(starts, reason.into()) }.proved(space, proof)
+                let more_layers = Some(MoreLayers::of(training, &proof, control)?);
+                Ok(Self { arrival, more_layers, ..undecided(starts, reason.into()) }.proved(space, proof))
             }
             Err(unproved) => {
-                undecided(starts, why_unproved(unproved, &space.blocks().converted(space, &point)))
+                Ok(undecided(starts, why_unproved(unproved, &space.blocks().converted(space, &point))))
             }
         };
-        Ok(rests.into_iter().map(found).collect())
+        rests.into_iter().map(found).collect()
     }
 
     fn proved(self, space: &Space, proof: Proof) -> Self {

@@ -52,6 +52,7 @@ impl Outcome {
         });
         columns.push(("MSVE", Box::new(move |own| number(own.msve.as_ref()))));
         columns.push(("θ^TD's MSVE", Box::new(move |own| number(own.td_msve.as_ref()))));
+        columns.push(("more layers", Box::new(|own| Some(own.more_layers.as_ref()?.effect.to_string()))));
         if self.followed.starts.len() > 1 {
             let starts =
                 |own: &Equilibrium| format!("{} ({})", own.starts.reached, print::percent(own.starts.share));
@@ -137,7 +138,7 @@ fn details(own: &Equilibrium) -> impl Iterator<Item = String> {
     });
     let eigenvalues =
         (!own.eigenvalues.is_empty()).then(|| format!("eigenvalues in f64: {}", listed(&own.eigenvalues)));
-    [eigenvalues, arrival, shape].into_iter().flatten()
+    [eigenvalues, arrival, shape, own.more_layers.as_ref().map(ToString::to_string)].into_iter().flatten()
 }
 
 /// Four digits of each, with a conjugate pair as one, and repeats counted.
