@@ -145,8 +145,8 @@ def equilibrium(
     """
     arguments = given(locals(), depth=depth_list(depth), scale=None if scale is None else float(scale))
     of_params, of_tasks = split(options, from_=from_, tasks=tasks)
-    specs = {"tasks": tasks_spec(tasks, of_tasks), "from_": params_spec(from_, of_params)}
-    reply = Reply(_native.equilibrium, **arguments | specs)
+    arguments |= {"tasks": tasks_spec(tasks, of_tasks), "from_": params_spec(from_, of_params)}
+    reply = Reply(_native.equilibrium, **arguments)
     body = reply.body
     return EquilibriaResult(
         tuple(_equilibrium(*pair, reply.inputs) for pair in zip(body["equilibria"], body["params"], strict=True)),

@@ -20,7 +20,11 @@ pub fn equilibrium(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult
         let flows = request.depths.iter().filter(|_| draws_flow);
         let flows = flows.map(|&depth| Ok(json!([depth, figure(&outcome.flow_figure(depth, control)?)])));
         let remarks: Vec<String> = outcome.remarks().iter().map(|line| spelled(&line.into())).collect();
-        let params = outcome.equilibria.iter().map(|own| json!(own.params.as_ref().map(matrices)));
+        let params = outcome.equilibria.iter().map(|own| {
+            let mut params = matrices(own.params.as_ref()?);
+            params["trained"] = json!({ "depth": own.depth, "context": request.context });
+            Some(params)
+        });
         let reply = Reply::new(json!({
             "equilibria": outcome.equilibria, "params": Value::from_iter(params), "heading": outcome.heading(),
             "table": table(&outcome.table(), None), "remarks": remarks, "certificate": outcome.certificate(),
