@@ -18,7 +18,7 @@ use super::{ParamsSpec, TasksSpec, Value};
 use crate::control::Control;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Writer;
-use crate::limit::{Limit, Looped, Reason, admit_features};
+use crate::limit::{Limit, Looped, Reason, check_features};
 pub use crate::limit::{Trend, Verdict};
 use crate::number::{Rational, Rounding};
 use crate::task::Context;
@@ -102,7 +102,8 @@ impl Request {
             ErrorKind::Input => error.at(format!("{} on {}", self.params, self.tasks)),
             _ => error,
         };
-        let dimension = tasks.task(0).and_then(|first| admit_features(&first).map(|()| first.dimension()))?;
+        let dimension = tasks.task(0)?.dimension();
+        check_features(dimension)?;
         let params = || opened.theta.fitted(dimension, 1).map_err(misfit);
         let looped = Looped::of(&params()?).map_err(|flaw| {
             Error::input(format!(

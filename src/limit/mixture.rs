@@ -6,7 +6,6 @@ use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 use rayon::prelude::*;
 
-use super::algebra::ExactMatrix;
 use super::ending::{Motion, Unsettled, Update, Weights};
 use super::if_affordable;
 use super::powers::{Weighted, contracting_power, is_unbounded};
@@ -66,13 +65,10 @@ pub fn decide(
     Looped::of(params).ok().map(|looped| looped.limit(tasks, loss, context, control)).transpose()
 }
 
-/// Refuses a task from its features alone, before anything of the size of θ is built. The features that are not
-/// 0 at one state all act on each other, so they make a full block of M.
-pub fn admit_features(task: &Task) -> Result<()> {
-    let filled = task.features.row_iter().map(|row| row.iter().filter(|entry| !entry.is_zero()).count());
-    let bits = task.features.iter().map(Ring::bits).max().unwrap_or(0);
-    let (size, bits) = (filled.max().unwrap_or(0), 2 * bits + task.discount.bits());
-    LIMIT_WORK.admit(ExactMatrix::work_of_full_characteristic(size, bits))
+/// Refuses too many features. A caller can do so before it builds a θ of that size.
+pub fn check_features(dimension: usize) -> Result<()> {
+    let remedy = "use fewer, or follow J along a range of depths with `neu`";
+    limits::at_most(dimension, limits::LIMIT_FEATURES, "features in a task whose limit is decided", remedy)
 }
 
 impl Looped {
@@ -85,6 +81,7 @@ impl Looped {
         control: &Control,
     ) -> Result<Limit> {
         let count = tasks.count();
+        check_features(self.dimension())?;
         limits::at_most(
             count,
             limits::LIMIT_TASKS,
@@ -137,7 +134,6 @@ impl Looped {
         if task.weight.is_zero() {
             return Ok(Vec::new());
         }
-        admit_features(&task)?;
         let has_random_reward = task.has_reward_noise() && *context != Context::Model;
         let task = Arc::new(ExactTask::new(task)?);
         task.map_contexts(context, meter, |chance, columns| {

@@ -11,11 +11,12 @@ mod powers;
 mod reason;
 mod recursion;
 mod spectrum;
+mod square;
 mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use mixture::{Limit, admit_features, decide};
+pub(crate) use mixture::{Limit, check_features, decide};
 pub(crate) use outlook::{Outlook, Outputs, outlook};
 pub(crate) use reason::Reason;
 pub use reason::{Trend, Trend as Verdict};

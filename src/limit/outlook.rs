@@ -6,7 +6,7 @@
 use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 
-use super::powers::{SQUARINGS, Weighted, norm_size, outgrows, squared};
+use super::powers::{SQUARINGS, Weighted, norm_size, outgrows, quickly_squared};
 use super::recursion::{Recursion, sparse_layer};
 use super::spectrum::larger;
 use super::task::ExactTask;
@@ -66,7 +66,8 @@ pub fn outlook(
             if !diverges && *own_rate.lo() > Rational::one() {
                 // The Monte Carlo error is bounded if the outputs at the queried states are.
                 let alone = [Weighted { weight: &weight, task: &task, recursion: &recursion }];
-                diverges = outgrows(&alone, Ball::clone, Loss::Mc, &Rational::zero(), &meter)?;
+                diverges =
+                    outgrows(&alone, Ball::clone, quickly_squared, Loss::Mc, &Rational::zero(), &meter)?;
             }
             squared_error = match squared_error.filter(|_| *own_rate.hi() < Rational::one()) {
                 Some(so_far) => {
@@ -146,11 +147,11 @@ fn spectral_radius(map: &DMatrix<Ball>, meter: &Meter<'_>) -> Result<Bounds> {
     let two_to = |exponent: isize| Rational::two_to(exponent).to_f64();
     // Each level is the square of the one before over its `scale`, and has its radius from `least` to `scale`.
     let (mut levels, mut power) = (Vec::new(), map.clone());
-    for squarings in 1..=SQUARINGS {
+    for _ in 0..SQUARINGS {
         let Some(size) = norm_size(&power).filter(|&size| size < 1000) else { break };
         let trace = sum(&power.diagonal()).over(&Ball::whole(map.nrows() as i64));
         levels.push((trace.binary_sizes().and_then(|sizes| sizes.least).map_or(0.0, two_to), two_to(size)));
-        power = squared(&(power * Ball::around(two_to(-size), 0.0)), squarings, meter)?;
+        power = quickly_squared(&(power * Ball::around(two_to(-size), 0.0)), meter)?;
     }
     let (mut lo, mut hi) = levels.pop().ok_or_else(too_large)?;
     for (least, scale) in levels.into_iter().rev() {
@@ -165,9 +166,9 @@ fn spectral_radius(map: &DMatrix<Ball>, meter: &Meter<'_>) -> Result<Bounds> {
 /// The limit of the weights is w = w_L + M^L·w. So if ‖M^L‖∞ ≤ ε ≤ ½, it is within 2ε·‖w_L‖∞ of w_L.
 fn limit_msve(recursion: &Recursion<Ball>, task: &ExactTask, meter: &Meter<'_>) -> Result<Option<Ball>> {
     let (mut power, mut weights) = (recursion.map.clone(), recursion.first_step.clone());
-    for squarings in 1..=SQUARINGS {
+    for _ in 0..SQUARINGS {
         weights += product(&power, &weights);
-        power = squared(&power, squarings, meter)?;
+        power = quickly_squared(&power, meter)?;
         let sizes = norm_size(&power).filter(|&size| size < -(Ball::BITS as isize)).zip(norm_size(&weights));
         let Some((small, size)) = sizes else { continue };
         let tail = Ball::either_sign() * Ball::new(&Rational::two_to(1 + small + size));

@@ -1,11 +1,12 @@
 //! Two certificates from high powers of M, which repeated squaring encloses.
 
 use nalgebra::DMatrix;
-use num_traits::One;
+use num_traits::{One, Zero};
 
 use super::algebra::{ExactMatrix, metered_product, product_terms};
 use super::if_affordable;
 use super::recursion::Recursion;
+use super::square::square;
 use super::task::ExactTask;
 use crate::error::Result;
 use crate::limits::LIMIT_OPTIONAL_WORK;
@@ -16,6 +17,8 @@ use crate::update::Loss;
 /// The powers go up to 2 to this number.
 pub const SQUARINGS: u32 = 44;
 const PRECISION: usize = 1024;
+/// From this many rows on, a matrix is squared [quickly](quickly_squared).
+const LARGE: usize = 32;
 
 /// A k with ‖M^k‖∞ < 1, if one is found.
 pub fn contracting_power(map: &DMatrix<Rational>, meter: &Meter<'_>) -> Result<Option<u64>> {
@@ -24,7 +27,8 @@ pub fn contracting_power(map: &DMatrix<Rational>, meter: &Meter<'_>) -> Result<O
     }
     let mut power = map.map(|entry| Ball::new(&entry));
     for squarings in 1..=SQUARINGS {
-        power = squared(&power, squarings, meter)?;
+        power = quickly_squared(&power, meter)?;
+        report(squarings, meter);
         if norm_size(&power).is_some_and(|size| size < 0) {
             return Ok(Some(1 << squarings));
         }
@@ -51,11 +55,15 @@ pub fn is_unbounded(
     gap: &Rational,
     meter: &Meter<'_>,
 ) -> Result<bool> {
-    // Big floats have the range and the digits for a defective eigenvalue, or beside an unseen larger one.
-    let optional = Meter::new(LIMIT_OPTIONAL_WORK, meter.control);
-    let (as_ball, as_big_float) = (Ball::new, |number: &Rational| Enclosure::new(number, PRECISION));
-    Ok(if_affordable(outgrows(contexts, as_ball, loss, gap, meter))? == Some(true)
-        || if_affordable(outgrows(contexts, as_big_float, loss, gap, &optional))? == Some(true))
+    let holds = |attempt: Result<bool>| if_affordable(attempt).map(|found| found == Some(true));
+    let optional = || Meter::new(LIMIT_OPTIONAL_WORK, meter.control);
+    let as_big_float = |number: &Rational| Enclosure::new(number, PRECISION);
+    // Each attempt is slower and narrower than the last. Big floats have the range and the digits for a
+    // defective eigenvalue, or beside an unseen larger one.
+    Ok(holds(outgrows(contexts, Ball::new, quickly_squared, loss, gap, meter))?
+        || (contexts.iter().any(|context| context.recursion.map.nrows() + 1 >= LARGE)
+            && holds(outgrows(contexts, Ball::new, squared, loss, gap, &optional()))?)
+        || holds(outgrows(contexts, as_big_float, squared, loss, gap, &optional()))?)
 }
 
 /// Whether the t_L of [`is_unbounded`] is shown not to tend to 0. For a `gap` of 0, it is then unbounded.
@@ -67,6 +75,7 @@ pub fn is_unbounded(
 pub fn outgrows<S: Ring, T: Enclosing>(
     contexts: &[Weighted<'_, S>],
     enclose: impl Fn(&S) -> T,
+    squared: impl Fn(&DMatrix<T>, &Meter<'_>) -> Result<DMatrix<T>>,
     loss: Loss,
     gap: &Rational,
     meter: &Meter<'_>,
@@ -104,10 +113,11 @@ pub fn outgrows<S: Ring, T: Enclosing>(
         exponent = 2 * (exponent + size as i128);
         let mut total = T::zero();
         for (power, (reader, weights, step)) in powers.iter_mut().zip(&readers) {
-            *power = squared(&power.map(|entry| entry.times(&factor)), squarings, meter)?;
+            *power = squared(&power.map(|entry| entry.times(&factor)), meter)?;
             let error = product(reader, &product(&*power, weights));
             total += product(transposed(&error), &product(&*power, step))[0].clone();
         }
+        report(squarings, meter);
         // log₂ r ≤ −1.44·gap, which leaves room for the rounding of this product.
         let decay = (gap.to_f64().min(0.5) * (1u64 << squarings) as f64) as i128;
         let bound = early + order * i128::from(squarings + 2) - decay;
@@ -150,9 +160,21 @@ pub fn norm_size<T: Enclosing>(matrix: &DMatrix<T>) -> Option<isize> {
     norms.try_fold(least, |size, norm| Some(size.max(norm.binary_sizes()?.most.unwrap_or(least))))
 }
 
-/// Squaring number `count`.
-pub fn squared<T: Enclosing>(matrix: &DMatrix<T>, count: u32, meter: &Meter<'_>) -> Result<DMatrix<T>> {
-    meter.control.report("squarings of the matrix", count as usize - 1, SQUARINGS as usize);
+pub fn squared<T: Enclosing>(matrix: &DMatrix<T>, meter: &Meter<'_>) -> Result<DMatrix<T>> {
     meter.spend(Work(T::COST as f64) * product_terms(matrix, matrix))?;
     Ok(product(matrix, matrix))
+}
+
+/// [`squared`], but a large matrix gets slightly wider balls in far less time.
+pub fn quickly_squared(matrix: &DMatrix<Ball>, meter: &Meter<'_>) -> Result<DMatrix<Ball>> {
+    if matrix.nrows() < LARGE {
+        return squared(matrix, meter);
+    }
+    let filled = matrix.iter().filter(|entry| !entry.is_zero()).count();
+    meter.spend(Work(1.0) * (filled * matrix.nrows()) + Work(100.0) * matrix.len())?;
+    Ok(square(matrix))
+}
+
+fn report(squarings: u32, meter: &Meter<'_>) {
+    meter.control.report("squarings of the matrix", squarings as usize, SQUARINGS as usize);
 }

@@ -48,7 +48,9 @@ impl Spectrum {
             polynomials: Vec::new(),
         };
         let costly = blocks.iter().filter(|block| !spectrum.covers(block));
-        meter.admit(costly.map(ExactMatrix::work_of_characteristic).sum())?;
+        let work =
+            |block: &ExactMatrix| block.work_of_characteristic() + Polynomial::work_of_radius(block.size());
+        meter.admit(costly.map(work).sum())?;
 
         for block in blocks {
             if spectrum.covers(&block) {

@@ -13,9 +13,7 @@ use crate::control::Control;
 use crate::limits::LIMIT_WORK;
 use crate::meter::Meter;
 use crate::testing::{self, chain, numbers, q, rows};
-use crate::{
-    Construction, Context, ErrorKind, Family, Layer, Loss, Neu, Params, Rational, Step, Task, Tasks,
-};
+use crate::{Construction, Context, Family, Layer, Loss, Neu, Params, Rational, Step, Task, Tasks};
 
 fn named(spec: &str, dimension: usize) -> Params {
     spec.parse::<Construction>().unwrap().build(dimension, 1).unwrap()
@@ -139,7 +137,7 @@ fn a_mixture_goes_by_its_weighted_tasks() {
 }
 
 #[test]
-fn other_parameters_are_not_covered_and_large_tasks_are_refused() {
+fn other_parameters_are_not_covered() {
     let decided = |params: &Params, tasks: &dyn Tasks| {
         decide(params, tasks, Loss::Td, &Context::Model, &Control::default())
     };
@@ -148,8 +146,6 @@ fn other_parameters_are_not_covered_and_large_tasks_are_refused() {
     for params in ["td:per-layer", "td-lambda"].map(|spec| named(spec, 1)).iter().chain([&nudged]) {
         assert_eq!(decided(params, &still("1")), Ok(None));
     }
-    let large: Family = "dense:states=2,d=1000,count=1".parse().unwrap();
-    assert_eq!(super::admit_features(&large.task(0).unwrap()).unwrap_err().kind(), ErrorKind::Limit);
 }
 
 /// Parameters for one feature, from P's last row and Q's top-left block.

@@ -4,6 +4,8 @@ use crate::meter::{Allowance, Work};
 
 /// Tasks in a mixture whose limit of depth is decided.
 pub const LIMIT_TASKS: usize = 100_000;
+/// Features of a task whose limit of depth is decided. The exact matrices of this many take about 400 MB.
+pub const LIMIT_FEATURES: usize = 700;
 /// Bits of the limit's MSVE, or of an entry of the limit's update, summed over a mixture.
 pub const LIMIT_SUM_BITS: usize = 1_000_000;
 

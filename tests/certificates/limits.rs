@@ -1,7 +1,10 @@
 //! The limit of depth on the classic tasks.
 
+use std::sync::{Arc, Mutex, OnceLock};
+
+use ictd::commands::equilibrium;
 use ictd::commands::limit::{Outcome, Request, Trend};
-use ictd::control::Control;
+use ictd::control::{Control, Event};
 use ictd::{Construction, ErrorKind, Loss, Neu, Rational, Tasks, read_tasks};
 
 use crate::fixture;
@@ -57,11 +60,115 @@ fn the_named_theorem_is_in_the_proofs() {
     assert!(text.contains(&format!("theorem {} ", name.trim_start_matches("Ictd."))));
 }
 
+/// The stages that a request reports, each with its steps so far. It is cancelled at the first step of `last`.
+fn stages(request: &Request, last: &'static str) -> (Result<Outcome, ErrorKind>, Vec<(String, usize)>) {
+    let (seen, own) = (Arc::new(Mutex::new(Vec::new())), Arc::new(OnceLock::<Control>::new()));
+    let (log, switch) = (seen.clone(), own.clone());
+    let control = own.get_or_init(|| {
+        Control::listening(move |event| {
+            if let Event::Progress { stage, done, .. } = event {
+                log.lock().unwrap().push((stage.to_owned(), done));
+                if stage == last && done > 0 {
+                    switch.get().unwrap().cancel();
+                }
+            }
+        })
+    });
+    let result = request.run(control).map_err(|error| error.kind());
+    (result, seen.lock().unwrap().clone())
+}
+
 #[test]
-fn a_cancelled_request_stops() {
-    let control = Control::default();
-    control.cancel();
-    assert_eq!(Request::new("td", "boyan").run(&control).unwrap_err().kind(), ErrorKind::Cancelled);
+fn progress_moves_within_one_task_and_a_cancel_stops_each_stage() {
+    let request = Request::new("td:step=3", "dense:states=20,count=1");
+    let (_, whole) = stages(&request, "");
+    for stage in ["primes", "squarings of the roots", "digits of a solution", "squarings of the matrix"] {
+        assert!(whole.contains(&(stage.into(), 2)), "{stage}");
+        let (result, seen) = stages(&request, stage);
+        assert_eq!((result, seen.last()), (Err(ErrorKind::Cancelled), Some(&(stage.into(), 1))));
+    }
+}
+
+#[test]
+fn a_thousand_features_are_refused_before_any_work() {
+    let (result, seen) = stages(&Request::new("td", "boyan:states=2,d=1000"), "");
+    assert_eq!((result, seen), (Err(ErrorKind::Limit), Vec::new()));
+}
+
+#[test]
+fn a_polynomial_that_is_too_long_is_refused_before_it_is_begun() {
+    let step = format!("td:step=1.5{}1", "0".repeat(1500));
+    let (result, seen) = stages(&Request::new(&*step, "dense:states=110,count=1"), "");
+    assert_eq!(result, Err(ErrorKind::Limit));
+    assert!(seen.iter().all(|(stage, _)| ["tasks", "columns of a product"].contains(&&**stage)));
+}
+
+/// These are the results of release 0.2.0, which found every polynomial by bordering and solved with it.
+#[test]
+fn the_fast_methods_give_the_digits_of_the_plain_ones() {
+    for (params, tasks, loss, context, expected) in RECORDED {
+        let outcome = limit(params, tasks, loss.parse().unwrap(), context);
+        let digits =
+            |number: Option<Rational>| number.map_or("-".into(), |own| format!("{:.12e}", own.to_f64()));
+        let (rate, power) = (outcome.rate.rounded(12), outcome.power.unwrap_or(0));
+        let found = format!(
+            "{} {rate} {} {} {power}",
+            outcome.verdict,
+            digits(outcome.msve),
+            digits(outcome.neu_floor)
+        );
+        assert_eq!(found, expected, "{params} on {tasks}");
+    }
+}
+
+const RECORDED: [(&str, &str, &str, &str, &str); 4] = [
+    ("td:step=3/2", "dense:states=32,count=1", "td", "model", "vanishes 0.850000000000 0.000000000000e0 - 8"),
+    ("td:step=2", "dense:states=32,count=1", "td", "model", "diverges 1.15245632249 - - 0"),
+    (
+        "td",
+        "dense:states=12,d=6,count=2",
+        "mc",
+        "trajectory:inf",
+        "persists 0.981175485240 1.848346887624e0 3.611889810927e0 0",
+    ),
+    (
+        "residual-gradient:step=1/2",
+        "episodic:states=8,gamma=1,count=2",
+        "td",
+        "model",
+        "vanishes 0.639299148883 6.021432011978e-2 - 0",
+    ),
+];
+
+#[test]
+fn the_equilibrium_under_signed_permutations_over_discounts() {
+    let tasks = "boyan:states=5,count=32";
+    let found = equilibrium::Request::new(tasks, [5]).run(&Control::default()).unwrap();
+    let params = found.equilibria[0].params.clone().unwrap();
+    let outcome = Request::new(params, tasks).run(&Control::default()).unwrap();
+    assert_eq!(
+        (outcome.verdict, outcome.rate.rounded(6), outcome.msve),
+        (Trend::Diverges, "1.37653".into(), None)
+    );
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_program_says_why_it_has_no_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    for (line, status, words) in [
+        ("--params td:step=4 --tasks boyan:states=1,count=1,gamma=1/2", 3, "never settle"),
+        ("--params td:per-layer --tasks boyan", 2, "a P and a Q for each layer"),
+        ("--params td-lambda --tasks boyan", 2, "`--depth 1..100`"),
+        ("--params td --tasks boyan --context trajectory:3", 2, "`--context trajectory:inf`"),
+        ("--params td:step=3 --tasks boyan:count=1 --lean proof", 2, "the verdict is `diverges`"),
+    ] {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_ictd"));
+        let output = command.arg("limit").args(line.split(' ')).current_dir(&folder).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(output.status.code() == Some(status) && text.contains(words), "{line}: {text}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
 }
 
 fn of_tasks(params: &str, json: &str) -> Outcome {

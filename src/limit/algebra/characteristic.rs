@@ -26,11 +26,6 @@ impl ExactMatrix {
         Work(self.work_by_bordering().0.min(self.work_modulo_primes().0))
     }
 
-    /// The work of the characteristic polynomial of a full matrix whose entries have so many `bits`.
-    pub fn work_of_full_characteristic(size: usize, bits: usize) -> Work {
-        work_for_one_prime(size, size * bits) * (size * bits).div_ceil(Prime::BITS)
-    }
-
     fn work_modulo_primes(&self) -> Work {
         let bits = self.coefficient_bits();
         work_for_one_prime(self.size(), bits) * bits.div_ceil(Prime::BITS)

@@ -17,7 +17,18 @@ use crate::number::{Bounds, Enclosing, Enclosure, Rational, Real, Ring};
 const SQUARINGS: usize = 48;
 const PRECISIONS: [usize; 4] = [192, 768, 3072, 12_288];
 
+fn work_of_term(precision: usize) -> Work {
+    Work(800.0) + Work::products(3, [precision; 2])
+}
+
 impl Polynomial {
+    /// The work that [`radius`](Self::radius) is expected to take. Crowded roots need a few bits of precision
+    /// for each root, and about 12 squarings in which all n²/4 terms count.
+    pub fn work_of_radius(degree: usize) -> Work {
+        let precision = PRECISIONS.into_iter().find(|&bits| bits >= 2 * degree).unwrap_or(2 * degree);
+        work_of_term(precision) * (3 * degree * degree)
+    }
+
     /// The largest modulus of a root, or 0 if there is none.
     pub fn radius(&self, meter: &Meter<'_>) -> Result<Bounds> {
         let coefficients = self.coefficients();
@@ -86,7 +97,7 @@ fn squared(
             left_out += 2;
             continue;
         }
-        meter.spend(Work(800.0) + Work::products(3, [precision; 2]))?;
+        meter.spend(work_of_term(precision))?;
         let term = monic[j].times(&monic[2 * k - j]);
         let term = if j < k { term.plus(&term) } else { term };
         total = if j % 2 == 1 { total.minus(&term) } else { total.plus(&term) };

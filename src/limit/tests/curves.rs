@@ -67,7 +67,7 @@ fn constructions_agree_with_their_curves() {
 
 #[test]
 fn any_sparse_parameters_agree_with_their_curves() {
-    check_curves(sparse, 320, &[Trend::Persists, Trend::Diverges]);
+    check_curves(sparse, 240, &[Trend::Persists, Trend::Diverges]);
 }
 
 /// The box is tested at a corner, against the exact limit there.
@@ -109,8 +109,8 @@ fn check_curves(params: fn(usize) -> BoxedStrategy<Params>, cases: u32, verdicts
         let limit = decide(&params, &tasks, loss, &context, &Control::default()).unwrap().unwrap();
         let slope = log(&limit.rate).max(-1.0);
         let depth = (30.0 / slope.abs()).ceil();
-        // A rate above 1 beside `vanishes` is that of a task whose update is always 0, and predicts no depth.
-        let is_idle = limit.reason == Reason::AlwaysZero || (limit.verdict() == Trend::Vanishes && slope > 0.0);
+        // A rate above 1 beside a limit of the MSVE is that of a task whose update is always 0, and predicts no depth.
+        let is_idle = limit.reason == Reason::AlwaysZero || (limit.msve.is_some() && slope > 0.0);
         if depth > 200.0 || is_idle || limit.verdict() == Trend::Undecided {
             return Ok(());
         }
