@@ -48,7 +48,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     let Args { depth, context, samples, tolerance, .. } = args;
     let (params, tasks) =
-        (args.params_options.spec(&args.spec), args.task_options.optional(args.tasks.as_deref()));
+        (args.params_options.spec(&args.spec), args.task_options.optional_spec(args.tasks.as_deref())?);
     let outcome =
         Request { params, tasks, depth, context, samples, tolerance }.run(&Monitor::new().control)?;
     output::print(match (args.latex, args.json) {

@@ -69,5 +69,5 @@ pub use leftover::Leftover;
 pub use proof::{Proof, ProofVerdict};
 pub use symbols::{Symbol, Symbols};
 pub use theorem::{Contexts, Theorem};
-pub(crate) use theorem::{Entry, Held, Matrices, Parameter, State};
+pub(crate) use theorem::{Entry, State};
 pub use witness::{Assignment, Counterexample, Mismatch};
