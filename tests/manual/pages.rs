@@ -66,6 +66,8 @@ fn every_help_has_examples() {
         "tasks",
         "limit",
         "equilibrium",
+        "prove",
+        "explain",
         "completions",
     ];
     for command in commands {

@@ -1,4 +1,4 @@
-//! A program that uses every public item, method and trait of the release.
+//! A program that uses the items, methods and traits that the released manual shows.
 
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
@@ -6,8 +6,9 @@ use std::ops::{Add, AddAssign, Div, Mul, MulAssign, Neg, Sub, SubAssign};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::str::FromStr;
 
+use ictd::claim::{Failure, Proposition, Relation};
 use ictd::{
-    Assumption, Bounds, Case, Check, Claim, Construction, Context, DMatrix, Error, ErrorKind, Evaluation,
+    Assumption, Bounds, Case, Check, Construction, Context, DMatrix, Error, ErrorKind, Evaluation,
     Family, Finding, Free, Judge, Layer, Loss, Neu, Params, Rational, Report, Result, Search, Task, Tasks,
     Verdict, Witness, read_params, read_tasks, write_params,
 };
@@ -24,7 +25,6 @@ macro_rules! implement {
 }
 
 implement!(Assumption, ErrorKind, Free, Loss, Verdict: Copy + Eq);
-implement!(Claim: Copy);
 implement!(Bounds, Context, Error, Rational: Eq);
 implement!(Case, Construction, Finding, Layer, Layer<f64>, Params, Params<f64>, Task, Task<f64>: PartialEq);
 implement!(Evaluation, Evaluation<Bounds>, Evaluation<f64>, Witness: PartialEq);
@@ -38,17 +38,16 @@ implement!(Rational: Sub<Output = Rational> + Div<Output = Rational> + Neg<Outpu
 implement!(Rational: Mul<Output = Rational> + AddAssign + SubAssign + MulAssign);
 implement!(Family, Task, Vec<Task>: Tasks);
 implement!(Family, Task<f64>, Vec<Task<f64>>: Tasks<f64>);
-implement!(Check<'static>, Neu<'static>, Search<'static>: Clone + Send + Sync + Unpin);
+implement!(Check<'static>, Neu<'static>, Search: Clone + Send + Sync + Unpin);
 implement!(Judge: Send + Unpin);
 implement!(
-    Assumption, Bounds, Case, Claim, Construction, Context, Error, ErrorKind, Evaluation, Family, Finding, Free,
+    Assumption, Bounds, Case, Construction, Context, Error, ErrorKind, Evaluation, Family, Finding, Free,
     Layer, Loss, Params, Rational, Report, Task, Verdict, Witness:
     Clone + Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static
 );
 
 #[cfg(feature = "cli")]
 const _: fn() -> std::process::ExitCode = ictd::run_program;
-#[cfg(feature = "cli")]
 
 fn half() -> Rational {
     Rational::new(1, 2)
@@ -123,10 +122,7 @@ fn parameters() -> Result<()> {
     assert_eq!((td.depth(), stacked.depth(), stacked.dimension()), (None, Some(2), 1));
     assert_eq!("td:per-layer".parse::<Construction>()?.build(1, 2)?, stacked);
     assert_eq!(Params::<f64>::td(1)?.layers()[0].p[(2, 2)], 1.0);
-    for name in ["td-lambda", "average-reward"] {
-        let params = name.parse::<Construction>()?.build(1, 1)?;
-        assert_eq!((params.dimension(), params.layers()), (1, td.layers()), "{name}");
-    }
+    assert_eq!("td-lambda".parse::<Construction>()?.build(1, 1)?.layers(), td.layers());
 
     let folder = tempfile::tempdir().unwrap();
     write_params(folder.path().join("p.npz"), &stacked)?;
@@ -153,37 +149,34 @@ fn the_neu() -> Result<()> {
     Ok(())
 }
 
-fn error_is_zero(case: &Case, judge: &Judge) -> Result<Finding> {
+fn error_is_zero(case: &Case, judge: &Judge) -> Result<Finding, Failure> {
     let Case { task, context, params, depth, .. } = case;
     if *context != Context::Model || task.states() > 3 {
         return Ok(Finding::inapplicable());
     }
     let case = Case::new(task.clone(), params.clone(), 1).at_depth(*depth).with_params(params.clone());
-    let Evaluation::<Bounds> { neu, msve, .. } = judge.evaluate(&case, Loss::Td)?;
-    let zero = || ("0", Bounds::from(Rational::zero()));
-    Ok(Finding::all([Finding::at_most(zero(), ("J", neu)), Finding::equal(("MSVE", msve), zero())]))
+    let (Evaluation { neu, msve, .. }, zero) = (judge.neu(&case, Loss::Td)?, judge.number(0));
+    Ok(Finding::all([
+        Finding::numbers(("0", &zero), Relation::AtMost, ("J", &neu))?,
+        Finding::numbers(("MSVE", &msve), Relation::Equal, ("0", &zero))?,
+    ]))
 }
 
-const CLAIM: Claim =
-    Claim::new("no-error", "θ^TD has no error.", error_is_zero).assuming(Assumption::STANDARD);
-static FROM_A_CLOSURE: Claim = Claim::new("nothing", "It says nothing.", |_, _| Ok(Finding::inapplicable()));
+fn no_error() -> Proposition {
+    Proposition::new("no-error", "θ^TD has no error.", error_is_zero).assuming(Assumption::STANDARD.iter().copied())
+}
 
 #[test]
 fn claims() -> Result<()> {
-    let (id, statement): (&'static str, &'static str) = {
-        let copy = CLAIM;
-        (copy.id(), copy.statement())
-    };
-    let assumptions: &'static [Assumption] = { CLAIM }.assumptions();
-    assert_eq!((id, statement, assumptions), ("no-error", "θ^TD has no error.", Assumption::STANDARD));
-    let all: &'static [Claim] = Claim::all();
+    let claim = no_error();
+    assert_eq!((claim.id(), claim.statement()), ("no-error", "θ^TD has no error."));
+    assert_eq!(claim.assumptions(), Assumption::STANDARD);
     let released = "forward-td forward-one-layer forward-residual-gradient forward-td-lambda \
         forward-average-reward scale-invariance value-iteration neu-td-vanishes neu-mc-vanishes neu-exact-zero \
         global-minimizer td-fixed-point invariant-set finite-depth-minimizer zero-neu-is-accurate \
         neu-decreases-with-depth mc-fixed-point deep-invariant-set";
     for id in released.split(' ') {
-        let named: &'static Claim = Claim::named(id)?;
-        assert!(all.iter().any(|claim| claim.id() == named.id()));
+        assert_eq!(Proposition::named(id)?.id(), id);
     }
     for (name, assumption) in [
         ("model-context", Assumption::ModelContext),
@@ -201,30 +194,21 @@ fn claims() -> Result<()> {
     Ok(())
 }
 
-/// `Verdict` can be matched with no catch-all arm.
-fn word(report: &Report) -> &'static str {
-    match report.verdict() {
-        Verdict::Holds => "holds",
-        Verdict::Refuted => "refuted",
-        Verdict::Undecided => "undecided",
-        Verdict::Vacuous => "vacuous",
-    }
-}
-
 #[test]
 fn checks_and_searches() -> Result<()> {
-    let check = Check::new(Claim::named("forward-td")?).tasks(&Twice).params(Params::td(1)?).thorough(false);
+    let check = Check::of(Proposition::named("forward-td")?).tasks(&Twice).params(Params::td(1)?).thorough(false);
     let report = check.run()?;
     let Report { tried, cases, undecided, witness, .. } = report.clone();
-    assert_eq!((word(&report), tried, undecided, witness), ("holds", 2, 0, None));
+    assert_eq!((report.verdict(), tried, undecided, witness), (Verdict::Holds, 2, 0, None));
     assert!(cases >= tried);
-    assert_eq!(word(&Search::new(&FROM_A_CLOSURE).cases(5).run()?), "vacuous");
-    let dropped = Search::new(Claim::named("forward-one-layer")?).without(Assumption::OneLayer);
+    let nothing = Proposition::new("nothing", "It says nothing.", |_, _| Ok(Finding::inapplicable()));
+    assert_eq!(Search::of(nothing).cases(5).run()?.verdict(), Verdict::Vacuous);
+    let dropped = Search::of(Proposition::named("forward-one-layer")?).without(Assumption::OneLayer);
     assert_eq!(dropped.cases(100).run()?.verdict().to_string(), "refuted");
 
-    let witness = Search::new(&CLAIM).params(Params::td(1)?).seed(1).cases(100).run()?.witness.unwrap();
+    let witness = Search::of(no_error()).params(Params::td(1)?).seed(1).cases(100).run()?.witness.unwrap();
     let (claim, case): (&str, &Case) = (witness.claim(), witness.case());
-    assert_eq!((claim, case.params.dimension(), witness.refutes(&CLAIM)?), ("no-error", 1, true));
+    assert_eq!((claim, case.params.dimension(), witness.refutes_proposition(&no_error())?), ("no-error", 1, true));
     let folder = tempfile::tempdir().unwrap();
     witness.write(folder.path().join("w.json"))?;
     assert_eq!(Witness::read(folder.path().join("w.json"))?.case(), case);

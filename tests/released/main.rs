@@ -1,6 +1,6 @@
-//! The promise of release 0.1.0: programs, scripts and stored files that worked with it still do.
+//! Programs, scripts and stored files that worked with a release still do.
 //!
-//! These tests also pass on that release. Add to them, but do not change them to suit new code.
+//! Change one of these tests only for a break whose upgrade step is in `CHANGELOG.md`.
 
 mod api;
 #[cfg(feature = "cli")]

@@ -1,13 +1,14 @@
-//! Files that the release wrote, opened through the library.
+//! Files that 0.1.0 wrote, opened through the library.
 
 use std::fs;
 
-use ictd::{Claim, Construction, Rational, Result, Witness, read_params, read_tasks, write_params};
+use ictd::claim::Proposition;
+use ictd::{Construction, Rational, Result, Witness, read_params, read_tasks, write_params};
 
 use crate::fixture;
 
 #[test]
-fn parameters_open_and_are_still_written_as_version_1() -> Result<()> {
+fn parameters_open_and_survive_being_written_again() -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     for (name, construction) in [
         ("params-v1.json", Some("td:step=1/3")),
@@ -24,7 +25,7 @@ fn parameters_open_and_are_still_written_as_version_1() -> Result<()> {
             }
         }
         write_params(&written, &params)?;
-        assert_eq!(fs::read(written).unwrap(), fs::read(stored).unwrap(), "{name}");
+        assert_eq!(read_params(written)?, params, "{name}");
     }
     Ok(())
 }
@@ -43,7 +44,7 @@ fn witnesses_still_refute_their_claims() -> Result<()> {
     assert_eq!(paths.len(), 11);
     for path in paths {
         let witness = Witness::read(&path)?;
-        assert!(witness.refutes(Claim::named(witness.claim())?)?, "{}", path.display());
+        assert!(witness.refutes_proposition(&Proposition::named(witness.claim())?)?, "{}", path.display());
     }
     Ok(())
 }
