@@ -162,7 +162,7 @@ fn why_unproved(unproved: Unproved, blocks: &[f64]) -> String {
         }
     };
     let near: Vec<_> = blocks.iter().map(|&own| print::float(own, 5)).collect();
-    format!("the flow stops, first near ({}), but {fault}", near.join(", "))
+    format!("in floats, the flow stops, first near ({}), but {fault}", near.join(", "))
 }
 
 pub(super) fn certified(bounds: Bounds) -> Value {
