@@ -169,8 +169,10 @@ class Case:
 
     @property
     def prompt(self) -> Prompt:
-        """The context and the query together."""
-        return self._prompt(self._batch(), self.query_state)
+        """The context and the query together. Its arrays are copies, so a model may change them."""
+        parts = self.phi, self.phi_next, self.rewards, self.weights
+        phi, phi_next, rewards, weights = map(np.array, parts)
+        return Prompt(phi, phi_next, rewards, weights, self.query, self.gamma, self.depth)
 
     @property
     def drawn(self) -> dict[str, Any]:
@@ -241,12 +243,6 @@ class Case:
         if (self.context.startswith("trajectory:") and self.context != "trajectory:inf") or len(self.batches) > 1:
             raise InputError(f"the context `{self.context}` is random on this task; go through `case.batches`")
         return self.batches[0]
-
-    def _prompt(self, batch: Batch, state: int) -> Prompt:
-        """Its arrays are copies, so a model may change them."""
-        arrays = (batch.phi, batch.phi_next, batch.rewards, batch.weights, self.task.features[state])
-        phi, phi_next, rewards, weights, query = (np.array(part) for part in arrays)
-        return Prompt(phi, phi_next, rewards, weights, query, self.gamma, self.depth)
 
     def _graded(self, values: Array) -> Array:
         return from_grid((values.shape, self._native.graded(list(values.flat))))

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 use crate::number::{Grid, Number, Operand, grid};
 use crate::options::{Options, exact};
-use crate::reply::{entries, matrices, shape};
+use crate::reply::matrices;
 use crate::session::{InputError, raise, run};
 use crate::task::Task;
 
@@ -40,7 +40,7 @@ fn values(operands: Vec<Operand>) -> PyResult<Vec<Value>> {
 }
 
 impl Case {
-    /// Runs `job` on the case with the options `params`, `task`, `depth` and `context` in place of its own.
+    /// Runs `job` on the case with the options `params`, `depth` and `context` in place of its own.
     fn varied<T: Send + 'static>(
         &self,
         monitor: &Bound<'_, PyAny>,
@@ -50,12 +50,6 @@ impl Case {
         let (Self { mut case, judge }, params) = (self.clone(), options.optional_params("params")?);
         case.depth = options.optional("depth")?.unwrap_or(case.depth);
         case.context = options.parsed("context")?.unwrap_or(case.context);
-        if let Some(task) = options.optional::<Bound<'_, Task>>("task")? {
-            // A task that is named stands for itself, even in a claim about its signed permutations.
-            let context = case.context;
-            case = ictd::Case::new(task.get().task().clone(), case.params, case.depth);
-            case.context = context;
-        }
         run(monitor, move |control: &Control| {
             if let Some(params) = params {
                 case.params = params.for_task(&case.task, case.depth, control)?;
@@ -67,12 +61,12 @@ impl Case {
 
 #[pymethods]
 impl Case {
-    /// A case outside a claim, from the options `task`, `params`, `depth`, `context` and `precision`.
+    /// A case outside a claim, from the options `task`, `params`, `depth` and `context`.
     #[new]
     fn new(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Self> {
         let task = options.get::<Bound<'_, Task>>("task")?.get().task().clone();
         let case = ictd::Case::new(task, Params::td(1).map_err(raise)?, 1);
-        let judge = Judge::with_precision(options.optional("precision")?);
+        let judge = Judge::default();
         let case =
             Self { case, judge: judge.clone() }.varied(monitor, &options, |case, _| Ok(case.clone()))?;
         Ok(Self { case, judge })
@@ -82,13 +76,7 @@ impl Case {
     #[staticmethod]
     fn of_witness(text: &str) -> PyResult<Self> {
         let case = Witness::from_json(text).map_err(raise)?.case().clone();
-        Ok(Self { case, judge: Judge::with_precision(None) })
-    }
-
-    /// The same judge on another case.
-    fn with_options(&self, monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Self> {
-        let case = self.varied(monitor, &options, |case, _| Ok(case.clone()))?;
-        Ok(Self { case, judge: self.judge.clone() })
+        Ok(Self { case, judge: Judge::default() })
     }
 
     fn __str__(&self) -> String {
@@ -177,26 +165,6 @@ impl Case {
     fn values(&self, monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Grid> {
         let batch = options.get::<Bound<'_, Batch>>("batch")?.get().0.clone();
         self.varied(monitor, &options, move |case, judge| Ok(grid(&judge.values(case, &batch)?)))
-    }
-
-    /// The MSVE, and the shape and the entries of Δ, on one task.
-    fn neu(
-        &self,
-        monitor: &Bound<'_, PyAny>,
-        options: Options<'_>,
-    ) -> PyResult<(Number, Vec<usize>, Vec<Number>)> {
-        self.varied(monitor, &options, {
-            let (loss, free) =
-                (options.parsed("loss")?.unwrap_or_default(), options.parsed("free")?.unwrap_or_default());
-            move |case, judge| {
-                let found = judge.neu_over(case, &case.tasks()?, loss, free)?;
-                Ok((
-                    found.msve.into(),
-                    shape(&found.update),
-                    entries(&found.update).cloned().map(Number::from).collect(),
-                ))
-            }
-        })
     }
 }
 

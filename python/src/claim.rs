@@ -41,9 +41,8 @@ pub fn proposition(options: &Options<'_>, caller: &Caller) -> PyResult<Propositi
     if let Some(build) = options.optional("params")? {
         let build = Function { function: Arc::new(build), caller: caller.clone() };
         claim = claim.model(move |case| {
-            let spec = build.call(case, &Judge::with_precision(None), |spec| {
-                spec.extract::<Options<'_>>()?.as_params()
-            })?;
+            let spec =
+                build.call(case, &Judge::default(), |spec| spec.extract::<Options<'_>>()?.as_params())?;
             Ok(spec.for_task(&case.task, case.depth, &Control::default())?)
         });
     }

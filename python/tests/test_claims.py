@@ -16,7 +16,7 @@ TINY = Fraction(1, 10**30)
 def test_momentum_holds_on_500_cases():
     report = ictd.search(forward_momentum, cases=500)
     report.assert_holds()
-    assert (report.cases, report.undecided, report.agreed) == (500, 0, 0)
+    assert (report.cases, report.undecided, report.agreed) == (500, 0, 0) and 0 < report.degenerate < 50
 
 
 @pytest.mark.parametrize("spoil", [lambda beta: -beta, lambda beta: beta + TINY], ids=["sign", "1e-30"])
@@ -160,8 +160,89 @@ def test_equality_with_exp_is_only_agreement():
         return lambda case: ictd.equal(np.exp(x := case.number("x", 1, 2)) ** 2, np.exp(2 * x) + gap)
 
     report = verdict(exp_adds(0))
-    assert report and report.agreed == report.cases and "100 certified digits" in report.text
+    assert report.verdict == "agrees" and not report and report.agreed == report.cases
+    with pytest.raises(AssertionError, match="100 certified digits"):
+        report.assert_holds()
+    report.assert_holds(allow_agrees=True)
     assert verdict(exp_adds(Fraction(1, 10**90))).verdict == "refuted"
+
+
+def test_a_saturated_tanh_agrees_and_is_as_expected_only_of_a_theorem():
+    saturates = ictd.claim(lambda case: ictd.equal(np.tanh(case.number("x", 150, 200)), 1))
+    own, built_in = (ictd.check(claim, tasks="dense:states=2,count=1") for claim in (saturates, "forward-softmax-td"))
+    assert [(result[0].verdict, result.as_expected) for result in (own, built_in)] == [
+        ("agrees", False),
+        ("agrees", True),
+    ]
+    assert "agrees" in own.table.latex and "agrees" in own.table.csv and ">agrees<" in own.page
+
+
+def test_an_inequality_after_an_equality_is_taken_to_the_limit_of_precision():
+    def both(case):
+        x = case.number("x", 1, 2)
+        return ictd.equal(np.exp(x) ** 2, np.exp(2 * x)) & ictd.at_most(1 + np.exp(-3000 * x), 1)
+
+    assert verdict(both).verdict == "refuted"
+
+
+def test_a_rate_that_fails_only_at_great_depth_is_refuted_by_default():
+    @ictd.claim(assuming=STANDARD)
+    def false_rate(case):
+        m, largest = case.task.states, abs(case.rewards).max()
+        constant = 76 * (2 * m + 1) ** 2 * m * (max(largest, 1) / (1 - case.gamma)) ** 3 * largest
+        rate = Fraction(49, 100) + Fraction(51, 100) * case.gamma
+        return ictd.at_most(ictd.neu("td:step=1/2", case.task, depth=case.depth).neu, constant * rate**case.depth)
+
+    case = ictd.search(false_rate).witness.case
+    assert case.task.states == 1 and case.depth > 200
+
+
+def test_a_claim_asks_for_sizes_and_for_a_sampled_trajectory():
+    @ictd.claim(context="trajectory:2", states=(5, 6), features=4, depths=1)
+    def sized(case):
+        assert case.task.states in (5, 6) and (case.context, case.depth) == ("trajectory:2", 1)
+        assert all(batch.phi.shape == (2, 4) for batch in case.batches)
+        return ictd.equal(sum(batch.probability for batch in case.batches), 1)
+
+    report = ictd.search(sized, cases=4)
+    assert report and report.cases == 4
+    for wrong in {"states": (1, 2, 3)}, {"length": 0}, {"context": "trajectory:2", "length": 3}:
+        with pytest.raises(ictd.InputError):
+            ictd.claim(**wrong)
+
+
+def test_a_claim_about_the_actions_of_an_mdp():
+    @ictd.claim(actions=(2, 3))
+    def no_advantage_on_average(case):
+        values = case.task.values.reshape(case.policy.shape)
+        advantages = values - (case.policy * values).sum(axis=1)[:, None]
+        return ictd.equal((case.policy * advantages).sum(axis=1), 0)
+
+    assert ictd.search(no_advantage_on_average, cases=20).cases == 20
+    no_advantage = ictd.claim(actions=2)(lambda case: ictd.equal(case.task.values[0], case.task.values[1]))
+    witness = ictd.search(no_advantage).witness
+    assert witness.case.actions == pickle.loads(pickle.dumps(witness.case)).actions == 2
+    assert ictd.replay(witness, no_advantage)
+
+
+def test_a_path_with_random_rewards_has_several_batches():
+    coin = ictd.Task(gamma=0.5, transitions=[[[1]], [[1]]], rewards=[[3, -1]], policy="uniform")
+    case = ictd.Case(coin, depth=1, context="path:0,0")
+    assert sorted(batch.rewards[0].exact for batch in case.batches) == [-1, 3]
+    with pytest.raises(ictd.InputError, match="batches"):
+        case.forward()
+
+
+def test_a_witness_replaces_neither_an_input_nor_a_file_of_another_kind(tmp_path):
+    given, checkpoint = tmp_path / "given.json", tmp_path / "model.safetensors"
+    ictd.construct("td:d=1,step=2", out=given)
+    checkpoint.write_text("weights")
+    before = given.read_text()
+    witness = ictd.search("value-iteration", params=given).witness
+    for path in given, checkpoint:
+        with pytest.raises(ictd.InputError):
+            witness.save(path)
+    assert (given.read_text(), checkpoint.read_text()) == (before, "weights")
 
 
 def test_a_claim_that_says_nothing_is_vacuous():

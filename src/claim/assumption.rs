@@ -15,7 +15,7 @@ choices! {
         ModelContext,
         /// Φ is square and ΦᵀΦ = I.
         OrthogonalFeatures,
-        /// θ is looped, with C = I.
+        /// θ is the same in every layer, with C = I.
         UnitStep,
         /// γ < 1.
         Discounting,

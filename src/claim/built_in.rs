@@ -152,6 +152,7 @@ fn about_the_neu() -> Vec<Proposition> {
         )
         .of_given("For γ < 1 and any λ-return or n-step loss, the given θ has J ≤ gK·γ^L, with a gain g from 1 to κ.")
         .bounding(TWO_STEPS)
+        .costly()
         .proved("Ictd.neu_lambda_vanishes", None),
         claim("neu-exact-zero", "Where (γT)^L r = 0, θ^TD has J^TD = J^MC = 0 exactly.", |case, judge| {
             minimizer::is_zero(BOTH_LOSSES, case, judge)

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Case, neu_name};
 use crate::control::Control;
 use crate::error::{ErrorKind, Result};
-use crate::limit::{Verdict, decide};
+use crate::limit::{Trend, decide};
 use crate::number::{Bounds, Rational, Rounding};
 use crate::update::Loss;
 
@@ -16,7 +16,7 @@ use crate::update::Loss;
 #[non_exhaustive]
 pub struct InTheLimit {
     /// If J vanishes, only the bound's rate is lost. If it persists or diverges, the result itself is.
-    pub verdict: Verdict,
+    pub verdict: Trend,
     /// Whose J it is.
     pub loss: Loss,
     /// The spectral radius of the value weights' recursion, if J vanishes and that is below 1.
@@ -45,12 +45,12 @@ impl InTheLimit {
                 discount,
             });
         }
-        Ok(found.into_iter().min_by_key(|limit| (!limit.loses_result(), limit.verdict == Verdict::Vanishes)))
+        Ok(found.into_iter().min_by_key(|limit| (!limit.loses_result(), limit.verdict == Trend::Vanishes)))
     }
 
     /// Whether J is known not to vanish.
     pub fn loses_result(&self) -> bool {
-        matches!(self.verdict, Verdict::Persists | Verdict::Diverges)
+        matches!(self.verdict, Trend::Persists | Trend::Diverges)
     }
 }
 
@@ -58,20 +58,20 @@ impl fmt::Display for InTheLimit {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let norm = neu_name(self.loss);
         match (self.verdict, &self.rate) {
-            (Verdict::Vanishes, Some(rate)) if *rate.lo() > self.discount => {
+            (Trend::Vanishes, Some(rate)) if *rate.lo() > self.discount => {
                 let rate = rate.hi().decimal(5, Rounding::Up);
                 write!(
                     formatter,
                     "only the rate is lost: as L → ∞, {norm} still vanishes here, at the rate {rate} or better"
                 )
             }
-            (Verdict::Vanishes, _) => {
+            (Trend::Vanishes, _) => {
                 write!(formatter, "only the bound is lost: as L → ∞, {norm} still vanishes here")
             }
-            (Verdict::Persists, _) => {
+            (Trend::Persists, _) => {
                 write!(formatter, "the result itself is lost: as L → ∞, {norm} stays away from 0 here")
             }
-            (Verdict::Diverges, _) => {
+            (Trend::Diverges, _) => {
                 write!(formatter, "the result itself is lost: as L → ∞, {norm} diverges here")
             }
             _ => write!(formatter, "whether {norm} vanishes here as L → ∞ is undecided"),

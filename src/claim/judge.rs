@@ -43,18 +43,22 @@ pub struct Judge {
     took_fast_path: Arc<AtomicBool>,
 }
 
+/// A judge for use outside a claim. Its numbers are exact up to the limit on their length.
+impl Default for Judge {
+    fn default() -> Self {
+        Self::new(Method::Fast, Arithmetic::Exact(limits::EXACT_BITS), &Control::default())
+    }
+}
+
 impl Judge {
     pub(super) fn new(method: Method, arithmetic: Arithmetic, control: &Control) -> Self {
         Self { method, arithmetic, control: control.clone(), took_fast_path: Arc::default() }
     }
 
-    /// A judge for use outside a claim. Its numbers are enclosed once they pass `precision` bits, or
-    /// without one are exact up to the limit.
+    /// [`default`](Self::default). Its callers are moving to that.
     #[doc(hidden)]
-    pub fn with_precision(precision: Option<usize>) -> Self {
-        let certified = |bits: usize| Arithmetic::Certified(bits.clamp(128, limits::PRECISION_BITS));
-        let arithmetic = precision.map_or(Arithmetic::Exact(limits::EXACT_BITS), certified);
-        Self::new(Method::Fast, arithmetic, &Control::default())
+    pub fn with_precision(_: Option<usize>) -> Self {
+        Self::default()
     }
 
     /// The same judge, reporting to `control` and stopped by it.

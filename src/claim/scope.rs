@@ -18,7 +18,7 @@ pub struct Scope {
     pub unneeded: &'static [Assumption],
     /// Whether it rests on linear attention, as J(0) = 0 and the scale symmetry do.
     pub needs_linearity: bool,
-    /// Whether its cases are so slow that a sampled trajectory is drawn with just one step.
+    /// Whether its cases are slow. It then gets fewer tasks, and a sampled trajectory of just one step.
     pub is_costly: bool,
     /// The losses whose J it bounds by a multiple of γ^L.
     pub bounded_losses: &'static [Loss],

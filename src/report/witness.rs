@@ -1,6 +1,7 @@
 //! A witness as a paragraph of LaTeX. It needs the amsmath package.
 
 use nalgebra::DMatrix;
+use strum::EnumMessage;
 
 use super::Table;
 use super::latex::{latex_name, latex_number, latex_prose, latex_text};
@@ -26,14 +27,14 @@ impl Evidence {
     /// It needs the amsmath package.
     pub fn latex(&self) -> String {
         let (witness, case) = (&self.witness, &self.witness.case);
-        let dropped: Vec<String> = witness.without.iter().map(|name| format!("\\texttt{{{name}}}")).collect();
         let mut lines = vec![
             format!("\\paragraph{{Counterexample to {}.}}", latex_text(&witness.target())),
             format!("The claim is: \\emph{{{}}}", latex_prose(&self.statement)),
         ];
-        if !dropped.is_empty() {
-            lines.push(format!("It is false without the assumption {}.", dropped.join(" and ")));
-        }
+        let meanings = witness.without.iter().filter_map(EnumMessage::get_documentation);
+        lines.extend(
+            meanings.map(|meaning| format!("This assumption is dropped: \\emph{{{}}}", latex_prose(meaning))),
+        );
         lines.extend(setting(case));
         let drawn: Vec<Piece> =
             case.drawn().iter().map(|(name, value)| equation(&latex_name(name), value)).collect();
@@ -45,7 +46,9 @@ impl Evidence {
         }
         lines.push(self.failure());
         if let Some([depths, norms]) = self.curve_rows() {
-            let table = Table::new(depths, [norms]).latex("");
+            let name = norms[0].clone();
+            let table =
+                Table::new(depths, [norms]).latex("").replace(&latex_text(&name), &latex_prose(&name));
             lines.push(format!(
                 "At other depths, to three certain digits:\n\\begin{{center}}\\small\n{table}\\end{{center}}"
             ));
@@ -53,7 +56,7 @@ impl Evidence {
         lines.extend(
             self.in_the_limit
                 .iter()
-                .map(|limit| format!("On this task {}.", latex_prose(&limit.to_string()))),
+                .map(|limit| format!("With more layers, {}.", latex_prose(&limit.to_string()))),
         );
         lines.join("\n")
     }

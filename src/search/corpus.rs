@@ -19,7 +19,7 @@ const EVERY_CLAIM: [&str; 10] = [
     "boyan:states=5,gamma=1/2,count=8",
 ];
 
-/// For the claims in the standard setting, whose cases are all that the task leaves open.
+/// For the claims in the standard setting, which leaves nothing to draw, and so needs more tasks.
 const STANDARD: [&str; 1] = ["grid:states=3,q=2,gamma=1/4,classes"];
 
 const THOROUGH_EVERY_CLAIM: [&str; 3] = [
@@ -38,7 +38,8 @@ const THOROUGH_CONTROL: [&str; 1] = ["mdp-grid:states=2,q=2,actions=2,gamma=1/3"
 /// The families for `trial`, each with its name.
 pub(super) fn families(trial: &Trial, thorough: bool) -> Result<Vec<(String, Family)>> {
     let scope = trial.claim.scope;
-    let is_standard = trial.keeps(Assumption::UnitStep) && scope.depths != Depths::Shallow;
+    let is_standard =
+        trial.keeps(Assumption::UnitStep) && scope.depths != Depths::Shallow && !scope.is_costly;
     let is_control = scope.is_about_pairs();
     let lists: [(bool, &[&str]); 6] = [
         (!is_control, &EVERY_CLAIM),

@@ -17,7 +17,10 @@ fn the_exit_status_of_check_follows_the_verdicts() {
         ("value-iteration --params td:step=1/2", 1, "refuted", "holds"),
         ("mc-fixed-point --tasks dense:count=2", 1, "holds", "refuted"),
         ("neu-td-vanishes --tasks fixtures/boyan-13.json", 3, "vacuous", "holds"),
-        ("invariant-set --tasks dense:states=6,count=1", 3, "undecided", "holds"),
+        ("invariant-set --tasks dense:states=6,count=1", 0, "holds", "holds"),
+        ("forward-softmax-td --tasks dense:states=2,count=1", 0, "agrees", "holds"),
+        ("neu-td-vanishes --params td:step=5 --tasks grid:states=1 --depth 1", 3, "inconclusive", "holds"),
+        ("forward-softmax-td --tasks dense:states=2,d=200,count=1 --depth 100", 3, "undecided", "holds"),
     ];
     for (arguments, status, verdict, expected) in runs {
         let outcome = desk.run(&format!("ictd check {arguments} --json"));
@@ -53,8 +56,8 @@ fn bad_usage_names_the_remedy() {
         ),
         ("ictd replay fixtures/three-states.json", "witness"),
         (
-            "sed 's/\"version\": 1/\"version\": 3/' fixtures/witness.json > new.json; ictd replay new.json",
-            "version is 3",
+            "sed 's/\"version\": 1/\"version\": 4/' fixtures/witness.json > new.json; ictd replay new.json",
+            "version is 4",
         ),
         ("ictd check scale-invariance --params td --activation softmax", "rests on linear attention"),
         ("ictd check forward-td --tasks boyan:states=1000,count=1", "`d=8` in a family"),
@@ -122,4 +125,71 @@ fn the_report_holds_the_verdicts_and_witnesses() {
             && page.contains("5/2 &gt;")
             && page.contains("Ictd.not_finite_depth_minimizer")
     );
+}
+
+#[test]
+fn a_report_or_a_witness_replaces_no_checkpoint_and_no_input() {
+    let desk = Desk::new();
+    desk.run("ictd construct td:d=1,step=2 --out given.json; cp given.json kept.json; echo weights > model.safetensors");
+    for line in [
+        "ictd check finite-depth-minimizer --report model.safetensors",
+        "ictd search finite-depth-minimizer --out model.safetensors",
+        "ictd search value-iteration --params given.json --out ./given.json",
+    ] {
+        let outcome = desk.run(line);
+        assert!(outcome.status == 2 && outcome.stdout.is_empty(), "{line}");
+    }
+    assert_eq!(desk.run("cmp given.json kept.json && cat model.safetensors").stdout, "weights\n");
+}
+
+#[test]
+fn a_search_without_a_witness_names_what_was_dropped_and_given() {
+    let line = "ictd search value-iteration --without discounting --params td --cases 200";
+    let (text, report) =
+        (Desk::new().run(line).stdout, parsed(&Desk::new().run(&format!("{line} --json")).stdout));
+    assert!(
+        text.starts_with("value-iteration without discounting at the given parameters: no witness."),
+        "{text}"
+    );
+    assert_eq!((&report["without"], &report["own_params"]), (&json!(["discounting"]), &json!(true)));
+}
+
+#[test]
+fn the_latex_table_prints_the_caveats_of_the_text() {
+    let line = "ictd check forward-softmax-td softmax-td-contracts neu-exact-zero balance --tasks dense:states=2,count=1";
+    let (text, latex) = (Desk::new().run(line).stdout, Desk::new().run(&format!("{line} --latex")).stdout);
+    let printed: String = latex.lines().filter(|line| !line.starts_with('%')).collect();
+    for caveat in [
+        "100 certified digits",
+        "wrong parameters could pass",
+        "went untested",
+        "in Lean: for the",
+        "not a proof",
+    ] {
+        assert!(text.contains(caveat) && printed.contains(caveat), "{caveat}: {latex}");
+    }
+}
+
+#[test]
+fn a_check_of_every_claim_ends_in_a_summary_that_fits_a_screen() {
+    let text = Desk::new().run("ictd check --tasks dense:states=2,d=2,gamma=1/2,count=1 --depth 1").stdout;
+    let summary = text.rsplit("\n\n").next().unwrap();
+    assert!(
+        summary.lines().count() <= 24 && summary.lines().all(|line| line.chars().count() <= 100),
+        "{summary}"
+    );
+    assert!(ictd::Proposition::all().iter().all(|claim| summary.contains(claim.id())));
+    assert!(text.lines().all(|line| line.chars().count() <= 130), "{text}");
+}
+
+#[test]
+fn the_latex_of_a_witness_sets_its_formulas_as_mathematics() {
+    let latex = Desk::new().run("ictd replay fixtures/witness.json --latex").stdout;
+    for piece in [
+        r"has $J^{\mathrm{TD}} \le K\cdot\gamma^{L}$.",
+        r"dropped: \emph{$\Phi$ is square and $\Phi^{\top}\Phi = I$.}",
+        r"J^{\mathrm{TD}} = 54 \quad>\quad K\cdot\gamma^{L} = 0.",
+    ] {
+        assert!(latex.contains(piece) && latex.is_ascii(), "{piece}: {latex}");
+    }
 }

@@ -3,12 +3,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::update::Arithmetic;
 use crate::{Free, strategies};
-
-fn exact_judge() -> Judge {
-    Judge::new(Method::Fast, Arithmetic::Exact(crate::limits::EXACT_BITS), &Default::default())
-}
 
 proptest! {
     #![proptest_config(crate::testing::config(6))]
@@ -21,7 +16,7 @@ proptest! {
             let params = params.map_layers(|layer| symmetry.fixed_shape().part(layer, &q("0")));
             prop_assert!(symmetry.fixes(&params));
             let case = Case { context: context.clone(), symmetry: Some(symmetry), ..Case::new(task.clone(), params, 2) };
-            let (judge, images) = (exact_judge(), case.tasks()?);
+            let (judge, images) = (Judge::default(), case.tasks()?);
             prop_assert_eq!(images.len(), symmetry.order(3));
             prop_assert_eq!(judge.neu_by_symmetry(&case, symmetry, loss)?, judge.neu_over(&case, &images, loss, Free::All)?);
         }
@@ -50,10 +45,10 @@ fn the_generators_reach_every_element() {
 fn parameters_that_the_group_moves_get_no_shortcut() {
     let task = chain("1/2", "1", "1").with_features(rows("1 2 3")).unwrap();
     let case = Case { symmetry: Some(Symmetry::Signs), ..Case::new(task, named("td", 3), 1) };
-    assert_eq!(exact_judge().unlisted_symmetry(&case), Some(Symmetry::Signs));
+    assert_eq!(Judge::default().unlisted_symmetry(&case), Some(Symmetry::Signs));
     for entry in [1, 3 * 7 + 1, 6] {
         assert_eq!(
-            exact_judge().unlisted_symmetry(&case.with_params(moved(case.params.clone(), entry))),
+            Judge::default().unlisted_symmetry(&case.with_params(moved(case.params.clone(), entry))),
             None
         );
     }

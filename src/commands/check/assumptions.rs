@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::claim::{Assumption, Case, Failure, InTheLimit, Proposition};
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::limit;
+use crate::limit::Trend;
 use crate::meter::Stage;
 use crate::report::{Table, columns};
 use crate::search::{Evidence, Search, Verdict};
@@ -74,7 +74,7 @@ pub struct Remainder {
 
 impl Remainder {
     fn of(limits: Vec<(Case, InTheLimit)>) -> Self {
-        let vanishes = limits.iter().filter(|(_, limit)| limit.verdict == limit::Verdict::Vanishes).count();
+        let vanishes = limits.iter().filter(|(_, limit)| limit.verdict == Trend::Vanishes).count();
         let lost = limits.into_iter().filter(|(_, limit)| limit.loses_result()).collect::<Vec<_>>();
         let smallest = lost.iter().min_by_key(|(case, _)| case.task.states());
         let described = smallest

@@ -20,7 +20,7 @@ pub fn latex_prose(text: &str) -> String {
                 formula.push(maths);
                 pieces.extend(closed(&mut formula).map(|formula| formula + after));
             }
-            None => pieces.extend(closed(&mut formula).into_iter().chain([latex_text(word)])),
+            None => pieces.extend(closed(&mut formula).into_iter().chain([plain(word)])),
         }
         starts_sentence = after.ends_with('.');
     }
@@ -34,6 +34,14 @@ pub fn latex_name(name: &str) -> String {
     let formula =
         prose.strip_prefix('$').and_then(|rest| rest.strip_suffix('$')).filter(|inner| !inner.contains('$'));
     formula.map_or_else(|| format!("\\text{{{prose}}}"), String::from)
+}
+
+/// A word that is no formula. One between backticks is a name, and is set in typewriter type.
+fn plain(word: &str) -> String {
+    match word.strip_prefix('`').and_then(|rest| rest.split_once('`')) {
+        Some((name, after)) => format!("\\texttt{{{}}}{}", latex_text(name), latex_text(after)),
+        None => latex_text(word),
+    }
 }
 
 fn open_brackets(maths: &str) -> isize {
