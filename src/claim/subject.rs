@@ -106,7 +106,7 @@ impl Subject {
             Self::Own => true,
             Self::Any => model.check_outputs_value().is_ok(),
             Self::TdLambda => model.lambda().is_some(),
-            Self::AverageReward => model.is_tied(),
+            Self::AverageReward => model.is_average_reward(),
             Self::Stepped(stepped) => linear(model) == linear(&stepped.model()),
             Self::UnitSoftmaxTd => Self::Stepped(Stepped::SoftmaxTd).has_the_heads_of(model),
             _ => model.is_standard() || linear(model).is_standard(),
@@ -128,6 +128,11 @@ impl Subject {
                 }),
                 Self::UnitSoftmaxTd => {
                     Stepped::SoftmaxTd.looped(task, &[1.into(), 0.into()]).as_ref() == Ok(params)
+                }
+                Self::AverageReward => {
+                    let is_td = |layer: &Layer| *layer == Algorithm::Td.layer(&layer.preconditioner());
+                    params.model().is_linear()
+                        && params.short_form().is_some_and(|short| short.layers.iter().all(is_td))
                 }
                 Self::Shaped(shape) => every_layer(&|layer| *layer == shape.part(layer, &Rational::zero())),
                 Self::FixedPoint => {

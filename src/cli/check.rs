@@ -61,7 +61,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     let params = args.params_options.optional(args.params.as_deref(), "--params")?;
-    let tasks = args.task_options.optional(args.tasks.as_deref());
+    let tasks = args.task_options.optional_spec(args.tasks.as_deref())?;
     let inputs =
         params.iter().flat_map(|params| params.inputs()).chain(tasks.iter().flat_map(|tasks| tasks.inputs()));
     let writer = Writer::sparing(inputs);

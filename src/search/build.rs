@@ -267,7 +267,7 @@ impl Trial {
         }?;
         Ok(Some(match subject {
             Subject::TdLambda => params.with_model(Model::td_lambda(pick(LAMBDAS, draft.lambda))?)?,
-            Subject::AverageReward => params.with_model(Model::average_reward())?,
+            Subject::AverageReward => Params::average_reward(params.layers, params.looped)?,
             _ => params,
         }))
     }

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::model::{Free, Params};
 use crate::number::{Bounds, Rational};
 use crate::task::{Context, Task, seeded};
-use crate::update::{Loss, Neu};
+use crate::update::{Loss, Neu, Question};
 
 /// Candidates drawn of each random kind, and steps of the optimiser.
 const DRAWS: usize = 200;
@@ -52,9 +52,9 @@ pub fn contest(
             Ok(Entrant { kind, neu: result.neu, msve: result.msve })
         };
         let own = enter("θ^TD", &td)?;
+        let question = Question::new(vec![depth], loss, Context::Model, Free::All, &control.silent());
         let norm = |params: &Params<f64>| {
-            Neu::floats(params, depth, loss, &Context::Model, Free::All, &float_tasks)
-                .map_or(f64::INFINITY, |result| result.neu)
+            question.floats(params, &float_tasks).map_or(f64::INFINITY, |results| results[0].neu)
         };
         let rng = &mut seeded(seed, depth);
         let found = [

@@ -13,8 +13,9 @@ const FRESH_DRAFTS: usize = 300;
 const FRESH_DEPTHS: usize = 3;
 /// This many of the least depths are tried one by one. Greater ones are bisected.
 const LISTED_DEPTHS: usize = 32;
-/// No fresh drafts are tried at the depth of a witness that is deeper than this, as each would take long.
+/// Each case that is deeper than this takes long. Such a witness gets one round, with few tries at each choice.
 const DEEP_WITNESS: usize = 128;
+const TRIES_WHEN_DEEP: usize = 2;
 /// Fresh drafts are tried at this many numbers of states, and of features.
 const FRESH_SIZES: usize = 3;
 /// A number that the claim draws itself is lowered to one of this many simplest, or not at all.
@@ -49,7 +50,7 @@ pub(super) fn shrink(trial: &Trial, report: Report, drafts: &Drafts<'_>) -> Resu
         shrinker.lower_choices()?;
         shrinker.lower_numbers()?;
         shrinker.lower_depth()?;
-        if shrinker.draft == before {
+        if shrinker.draft == before || shrinker.is_deep() {
             break;
         }
     }
@@ -57,6 +58,15 @@ pub(super) fn shrink(trial: &Trial, report: Report, drafts: &Drafts<'_>) -> Resu
 }
 
 impl Shrinker {
+    fn is_deep(&self) -> bool {
+        self.case.depth > DEEP_WITNESS
+    }
+
+    /// How many of the `simpler` values of a choice to try.
+    fn tries(&self, simpler: usize) -> usize {
+        if self.is_deep() { simpler.min(TRIES_WHEN_DEEP) } else { simpler }
+    }
+
     /// Takes the first of `count` candidates that gives a witness, if one does.
     fn improve(&mut self, count: usize, candidate: &Drafts<'_>) -> Result<bool, Failure> {
         let unreported = self.trial.control.silent();
@@ -89,7 +99,7 @@ impl Shrinker {
         }
         let is_forced =
             self.trial.forced_dimension().is_some() || self.trial.keeps(Assumption::OrthogonalFeatures);
-        if is_forced || self.draft.depth > DEEP_WITNESS {
+        if is_forced || self.is_deep() {
             return Ok(());
         }
         let (depth, feature_kind) = (self.draft.depth, self.draft.feature_kind.most_general());
@@ -142,7 +152,7 @@ impl Shrinker {
             if self.trial.drawn(&lowered(0)).ok() == Some(self.trial.drawn(&start)?) {
                 self.draft = lowered(0);
             } else {
-                self.improve(now - least, &lowered)?;
+                self.improve(self.tries(now - least), &lowered)?;
             }
         }
         Ok(())
@@ -157,7 +167,7 @@ impl Shrinker {
                 lowered.numbers.pinned.insert(entry.clone(), rank);
                 lowered
             };
-            self.improve(self.case.draws.rank(&entry).min(SIMPLER_NUMBERS), &lowered)?;
+            self.improve(self.tries(self.case.draws.rank(&entry).min(SIMPLER_NUMBERS)), &lowered)?;
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use num_traits::Zero;
 
 use crate::claim::{Case, Finding, Judge, Relation};
 use crate::error::Result;
-use crate::model::Layer;
 use crate::model::algorithms::Learner;
+use crate::model::{Layer, Params};
 use crate::number::{Number, Rational, product};
 
 pub(super) fn td(case: &Case, judge: &Judge) -> Result<Finding> {
@@ -35,7 +35,7 @@ fn runs(learner: &Learner, name: &str, case: &Case, judge: &Judge) -> Result<Fin
     case.params.check_fit(case.task.dimension(), case.depth)?;
     let (features, start) = (judge.matrix(&case.task.features), DVector::zeros(case.task.dimension()));
     let preconditioners: Vec<DMatrix<Number>> =
-        (0..case.depth).map(|layer| judge.matrix(&held_preconditioner(case.params.layer(layer)))).collect();
+        (0..case.depth).map(|layer| judge.matrix(&held_preconditioner(&case.params, layer))).collect();
     let mut findings = Vec::new();
     for (_, batch) in judge.batches(case)? {
         let outputs = judge.values(case, &batch)?;
@@ -52,14 +52,16 @@ fn runs(learner: &Learner, name: &str, case: &Case, judge: &Judge) -> Result<Fin
     Ok(Finding::all(findings))
 }
 
-/// The C in Q's block −Cᵀ, or else in its block Cᵀ. A θ that lacks the first block outputs 0, and
-/// should not pass for TD with C = 0.
-fn held_preconditioner(layer: &Layer) -> DMatrix<Rational> {
-    let first = layer.preconditioner();
-    if !first.iter().all(Zero::is_zero) {
-        return first;
-    }
-    layer.q.view((0, first.ncols()), first.shape()).transpose() * layer.p[layer.p.len() - 1].clone()
+/// The C that the first head of a `layer` holds: that in Q's block −Cᵀ, times the entry of P that writes the
+/// reward to the output. A θ that lacks that block outputs 0, and should not pass for TD with C = 0, so its C is
+/// read from the block Cᵀ.
+fn held_preconditioner(params: &Params, layer: usize) -> DMatrix<Rational> {
+    let (Layer { p, q }, dimension) = (&params.heads(layer)[0], params.dimension());
+    let block = |column: usize| {
+        q.view((0, column), (dimension, dimension)).transpose() * p[(p.nrows() - 1, 2 * dimension)].clone()
+    };
+    let first = -block(0);
+    if first.iter().all(Zero::is_zero) { block(dimension) } else { first }
 }
 
 pub(super) fn value_iteration(case: &Case, judge: &Judge) -> Result<Finding> {
