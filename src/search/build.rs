@@ -10,7 +10,7 @@ use super::draft::{ChainKind, ContextKind, DISCOUNTS, Draft, ENTRIES, FeatureKin
 use super::draft::{LAMBDAS, REWARDS, Ranges, STEPS, cell, pick, stream};
 use super::sweep::Candidate;
 use super::trial::Trial;
-use crate::claim::{Assumption, below};
+use crate::claim::{Assumption, Depths, below, sharp_depth};
 use crate::claim::{Case, Draws, Exclusion, Failure, Stepped, Subject, fixed_point_layer};
 use crate::error::Result;
 use crate::meter::Stage;
@@ -25,6 +25,8 @@ const SAMPLED_PATHS: usize = 1_000;
 /// One draft in this many is taken as it comes. Any other is drawn again while its task is degenerate.
 const UNFILTERED_ONE_IN: usize = 8;
 const REDRAWS: usize = 16;
+/// A drawn depth past the start of this range is replaced by the depth at which a bound is sharp, if that is in it.
+const SHARPENED_DEPTHS: Range<usize> = 24..129;
 
 /// A task as a claim sees it.
 #[derive(Clone)]
@@ -57,6 +59,11 @@ impl Trial {
                 break;
             }
             draft = Draft::sample(ranges, rng);
+        }
+        // A bound says little unless some cases are deep enough to make it sharp.
+        if ranges.depths == Depths::Sharp && draft.depth > SHARPENED_DEPTHS.start {
+            let sharp = self.chain(&draft).ok().and_then(|seen| sharp_depth(&seen.task));
+            draft.depth = sharp.filter(|depth| SHARPENED_DEPTHS.contains(depth)).unwrap_or(draft.depth);
         }
         draft
     }

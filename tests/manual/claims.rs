@@ -20,7 +20,12 @@ fn the_exit_status_of_check_follows_the_verdicts() {
         ("invariant-set --tasks dense:states=6,count=1", 0, "holds", "holds"),
         ("forward-softmax-td --tasks dense:states=2,count=1", 0, "agrees", "holds"),
         ("neu-td-vanishes --params td:step=5 --tasks grid:states=1 --depth 1", 3, "inconclusive", "holds"),
-        ("forward-softmax-td --tasks dense:states=2,d=200,count=1 --depth 100", 3, "undecided", "holds"),
+        (
+            "forward-sarsa --params sarsa --tasks dense:states=2,d=60,count=1 --depth 9000",
+            3,
+            "undecided",
+            "holds",
+        ),
     ];
     for (arguments, status, verdict, expected) in runs {
         let outcome = desk.run(&format!("ictd check {arguments} --json"));
@@ -46,7 +51,7 @@ fn bad_usage_names_the_remedy() {
     let desk = Desk::new();
     let runs = [
         ("ictd check neu-td-vanish", "did you mean `neu-td-vanishes`"),
-        ("ictd search value-iteration --without unit_step", "did you mean `unit-step`"),
+        ("ictd search value-iteration --without unit_step", "a similar value exists: 'unit-step'"),
         ("ictd search forward-td --without unit-step", "does not assume `unit-step`"),
         ("ictd check forward-td-lambda --params td", "masks and heads"),
         ("ictd check --params td:d=2 --tasks fixtures/three-states.json", "do not fit"),
@@ -98,9 +103,9 @@ fn a_stored_witness_still_replays() {
 #[test]
 fn a_search_without_a_witness_counts_its_cases_and_shows_the_rivals() {
     let outcome = Desk::new()
-        .run("ictd search global-minimizer --cases 40 --rivals-on dense:states=1,gamma=1/2,count=1 --json");
+        .run("ictd search global-minimizer --cases 60 --rivals-on dense:states=1,gamma=1/2,count=1 --json");
     let report = parsed(&outcome.stdout);
-    assert_eq!((outcome.status, &report["verdict"], &report["drawn"]), (0, &json!("holds"), &json!(40)));
+    assert_eq!((outcome.status, &report["verdict"], &report["drawn"]), (0, &json!("holds"), &json!(60)));
     let end = |bounds: &Value, end: &str| bounds[end].as_str().unwrap().parse::<f64>().unwrap();
     let contests = report["rivals"].as_array().unwrap();
     assert_eq!(contests.len(), 12);

@@ -5,6 +5,7 @@ use num_traits::Zero;
 
 use crate::claim::{Case, Finding, Judge, Relation};
 use crate::error::Result;
+use crate::limits;
 use crate::model::algorithms::Learner;
 use crate::model::{Layer, Params};
 use crate::number::{Number, Rational, product};
@@ -33,6 +34,7 @@ pub(super) fn average_reward(case: &Case, judge: &Judge) -> Result<Finding> {
 /// Each layer's output is the learner's estimate after as many steps, with the C_l that θ holds.
 fn runs(learner: &Learner, name: &str, case: &Case, judge: &Judge) -> Result<Finding> {
     case.params.check_fit(case.task.dimension(), case.depth)?;
+    limits::fits_memory(case.depth * case.task.dimension().pow(2) * size_of::<Number>())?;
     let (features, start) = (judge.matrix(&case.task.features), DVector::zeros(case.task.dimension()));
     let preconditioners: Vec<DMatrix<Number>> =
         (0..case.depth).map(|layer| judge.matrix(&held_preconditioner(&case.params, layer))).collect();

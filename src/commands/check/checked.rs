@@ -173,7 +173,7 @@ impl Tried {
             .as_ref()
             .map(|limit| format!("{} hit a limit: {}", cases(self.undecided), limit.marked()));
         let loose = self.sharp_when.filter(|_| self.verdict == Verdict::Inconclusive).map(|condition| {
-            format!("the bound is so loose that wrong parameters could pass: there is no case with a reward and γ > 0 in which {condition}")
+            format!("wrong parameters could pass, as there is no case with a reward and γ > 0 in which {condition}")
         });
         let agreed = (self.agreed > 0).then(|| {
             format!("in {} the sides have exp in them and agree to {AGREED_DIGITS} certified digits, which does not show the claim", cases(self.agreed))
