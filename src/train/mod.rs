@@ -26,6 +26,7 @@ mod sliding;
 mod structure;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod walker;
 mod windows;
 

@@ -1,6 +1,6 @@
 //! Training from one seed. It is sequential, so its result cannot depend on the threads.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
 
@@ -77,60 +77,53 @@ pub struct Trainer<'a> {
     pub control: &'a Control,
 }
 
-impl Trainer<'_> {
-    /// Trains the seeds with these `numbers` in parallel, and hands each to `save` as soon as it is finished.
-    /// The result is in no particular order.
-    pub fn train_all(
-        &self,
-        numbers: &[u64],
-        save: &(dyn Fn(&mut Seed) -> Result<()> + Sync),
-    ) -> Result<Vec<Seed>> {
-        let recipe = &self.setup.recipe;
-        let stage =
-            Stage::new(self.control, "training steps", numbers.len() * recipe.task_count * recipe.steps);
-        // Each thread takes whole seeds in turn, so that no seed waits half-trained behind another.
-        let taken = AtomicUsize::new(0);
-        let of_thread = |_: rayon::BroadcastContext<'_>| {
-            let own = std::iter::from_fn(|| numbers.get(taken.fetch_add(1, Ordering::Relaxed)));
-            let finished = |&number: &u64| {
-                let mut seed = self.train(number, &stage)?;
-                save(&mut seed).map(|()| seed)
-            };
-            own.map(finished).collect::<Result<Vec<Seed>>>()
-        };
-        let by_thread: Vec<Vec<Seed>> = rayon::broadcast(of_thread).into_iter().collect::<Result<_>>()?;
-        Ok(by_thread.into_iter().flatten().collect())
-    }
+/// A seed that is being trained.
+pub(super) struct Training<'a> {
+    pub seed: Seed,
+    trainer: &'a Trainer<'a>,
+    optimizer: Optimizer<'a>,
+    schedule: Vec<usize>,
+}
 
-    fn train(&self, number: u64, stage: &Stage<'_>) -> Result<Seed> {
-        let Self { setup, held_out, keeps_snapshots, control } = *self;
-        let (recipe, params) = (&setup.recipe, setup.initial_params(number));
-        let (mut optimizer, mut estimator) =
-            (Optimizer::new(recipe, &params), Estimator::new(setup, control));
+impl<'a> Training<'a> {
+    pub fn new(trainer: &'a Trainer<'a>, number: u64) -> Self {
+        let (recipe, params) = (&trainer.setup.recipe, trainer.setup.initial_params(number));
+        let (optimizer, schedule) = (Optimizer::new(recipe, &params), recipe.schedule());
         let log = Log { seed: number, status: Status::Diverged, tasks: 0, checkpoints: Vec::new() };
-        let mut seed = Seed { log, params, snapshots: Vec::new() };
-        for due in recipe.schedule() {
-            while seed.log.tasks < due {
-                let (mut walker, mut path) = (setup.walker(number, seed.log.tasks)?, Vec::new());
-                for step in 0..recipe.steps {
-                    let update = unless_overflow(estimator.update(&seed.params, &mut walker, &mut path))?;
-                    let Some(next) = update.and_then(|update| optimizer.step(&seed.params, &update)) else {
-                        stage.advance((recipe.task_count - seed.log.tasks) * recipe.steps - step)?;
-                        return Ok(seed);
-                    };
-                    seed.params = next;
-                    stage.advance(1)?;
-                }
-                seed.log.tasks += 1;
-            }
-            seed.log.checkpoints.push(held_out.measure(due, &seed.params, &control.silent())?);
-            seed.snapshots.extend(keeps_snapshots.then(|| seed.params.clone()));
-        }
-        let last = seed.log.checkpoints.last().expect("the schedule has the start and the end");
-        seed.log.status = Status::of(last, held_out.baselines.zero_msve);
-        Ok(seed)
+        Self { seed: Seed { log, params, snapshots: Vec::new() }, trainer, optimizer, schedule }
     }
 
+    /// Trains up to the next checkpoint, and breaks if the seed has ended. The `stage` counts the steps.
+    pub fn advance(&mut self, stage: &Stage<'_>) -> Result<ControlFlow<()>> {
+        let Trainer { setup, held_out, keeps_snapshots, control } = *self.trainer;
+        let (recipe, Seed { log, params, snapshots }) = (&setup.recipe, &mut self.seed);
+        // The buffers are made anew by the thread that uses them, so that they share no cache line with another's.
+        let mut estimator = Estimator::new(setup, control);
+        while log.tasks < self.schedule[log.checkpoints.len()] {
+            let (mut walker, mut path) = (setup.walker(log.seed, log.tasks)?, Vec::new());
+            for step in 0..recipe.steps {
+                let update = unless_overflow(estimator.update(params, &mut walker, &mut path))?;
+                let Some(next) = update.and_then(|update| self.optimizer.step(params, &update)) else {
+                    stage.advance((recipe.task_count - log.tasks) * recipe.steps - step)?;
+                    return Ok(ControlFlow::Break(()));
+                };
+                *params = next;
+                stage.advance(1)?;
+            }
+            log.tasks += 1;
+        }
+        let checkpoint = held_out.measure(log.tasks, params, &control.silent())?;
+        snapshots.extend(keeps_snapshots.then(|| params.clone()));
+        let is_last = log.checkpoints.len() + 1 == self.schedule.len();
+        if is_last {
+            log.status = Status::of(&checkpoint, held_out.baselines.zero_msve);
+        }
+        log.checkpoints.push(checkpoint);
+        Ok(if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+}
+
+impl Trainer<'_> {
     /// Adds to the last checkpoint of a stored `seed` the measures that its release of ictd did not log.
     pub fn complete(&self, seed: &mut Seed) -> Result<()> {
         let is_finished = seed.log.status != Status::Diverged;

@@ -184,7 +184,7 @@ fn each_layer_may_have_its_own_scale_and_sign() {
 }
 
 #[test]
-fn seeds_trained_side_by_side_equal_seeds_trained_alone() {
+fn seeds_that_take_turns_equal_seeds_trained_alone() {
     let recipe = Recipe {
         task_count: 6,
         steps: 1,
