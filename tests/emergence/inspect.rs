@@ -67,7 +67,14 @@ fn a_comparison_has_the_numbers_of_neu() {
         let td = format!("td:step={}", comparison["best_step"]);
         for (row, params) in [("given", "residual-gradient"), ("td", &td), ("zero", "zero")] {
             let arith = if samples.is_empty() { "--arith f64" } else { "" };
-            let expected = scratch.json(&format!("neu --params {params} {setting} {arith}"));
+            let output =
+                scratch.command(&format!("neu --params {params} {setting} {arith} --json")).output().unwrap();
+            // Batch TD's best step can be at the edge of stability, where rare trajectories carry the update.
+            assert_eq!(output.status.code() == Some(3), comparison[row]["undecided"].is_string());
+            if row == "td" && output.status.code() == Some(3) {
+                continue;
+            }
+            let expected: Value = serde_json::from_slice(&output.stdout).unwrap();
             for key in ["neu", "msve"] {
                 let estimate = expected[key].get("estimate").unwrap_or(&expected[key]);
                 assert_relative_eq!(number(&comparison[row][key]), number(estimate), max_relative = 1e-9);

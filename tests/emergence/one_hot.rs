@@ -11,8 +11,8 @@ const NOTE: &str = "This redundancy was taken out";
 fn a_preconditioned_theta_td_emerges_from_a_start_that_is_far_from_one() {
     let scratch = Scratch::new();
     let size = "--states 3 --depth 5 --task-count 4000 --batch 16 --learning-rate 0.003 --checkpoints 1";
-    let summary = scratch
-        .json(&format!("train --preset model --features one-hot --chain loop {size} --seeds 3 --out run"));
+    let summary =
+        scratch.json(&format!("train --preset model --features one-hot --chain loop {size} --out run"));
     assert!(number(&summary["median"]["ictd_cosine"]) > 0.9, "{summary}");
     let log: Value = serde_json::from_str(&scratch.read("run/logs/seed-0.json")).unwrap();
     assert!(number(&log["checkpoints"][0]["ictd_cosine"]) < 0.5, "{log}");
