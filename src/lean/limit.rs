@@ -40,14 +40,15 @@ pub fn limit(
     })?;
     let tasks = setting::read_tasks(tasks, [context])?;
     let (dimension, mut operations, mut certificates) = (params.dimension(), 0, String::new());
-    let mut count = |more: usize| {
-        operations += more;
+    let check_size = |earlier: usize, own: usize| {
+        let what = "operations for Lean's kernel";
         limits::at_most(
-            operations,
-            limits::LEAN_KERNEL_OPERATIONS,
-            "operations for Lean's kernel",
-            "export fewer or smaller tasks",
-        )
+            own,
+            limits::LEAN_KERNEL_TASK,
+            &format!("{what} on one task"),
+            "use fewer states or features",
+        )?;
+        limits::at_most(earlier + own, limits::LEAN_KERNEL_OPERATIONS, what, "export fewer or smaller tasks")
     };
     for (index, solved) in tasks.iter().enumerate() {
         control.check()?;
@@ -56,10 +57,13 @@ pub fn limit(
             continue;
         }
         params.check_fit(solved.task.dimension(), 1)?;
-        count(size::hypotheses(solved.task.states(), dimension, loss, context))?;
+        let forming = size::hypotheses(solved.task.states(), dimension, loss, context);
+        check_size(operations, forming)?;
         let certificate = construction.certificate(solved, loss, context, control);
         let (weights, powers) = certificate.map_err(|error| error.at(format!("task {index}")))?;
-        count(dimension.pow(3) * (powers.len() - 1))?;
+        let own = forming + dimension.pow(3) * (powers.len() - 1);
+        check_size(operations, own)?;
+        operations += own;
         let (first, squares) = (powers[0].text(), list(powers[1..].iter().map(Rounded::text)));
         certificates += &format!(
             "  refine .cons ⟨{}, {first}, {squares}⟩ (by decide +kernel) ?_\n",

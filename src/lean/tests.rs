@@ -155,6 +155,9 @@ fn a_limit_that_leans_theorem_does_not_cover_is_refused() {
     let (mut other, control) = (Params::td(2).unwrap(), Control::default());
     other.layer_mut(0).p[0] = q("1");
     assert_refused(limit(&other, &task, Loss::Td, &Context::Model, &control), input, "exactly θ^TD(C)");
+    let large =
+        Task::new(q("1/2"), crate::DMatrix::identity(20, 20), vec![q("1"); 20]).unwrap().with_uniform_query();
+    assert_refused(limit_of(&large, "td", "model"), ErrorKind::Limit, "on one task");
     let many = vec![task; crate::limits::LEAN_TASKS + 1];
     let result = limit(&Params::td(2).unwrap(), &many, Loss::Td, &Context::Model, &control);
     assert_refused(result, ErrorKind::Limit, "tasks for Lean");
