@@ -47,8 +47,8 @@ reward='s/r := vector \[7/r := vector [-7/'
 corner='s/\[0, 0, 0, 0, 1\]\]/[0, 0, 0, 0, -1]]/'
 
 export_and_audit vanishes limit --params td:step=1/2 --tasks "$work/task.json" --context trajectory:inf
-must_fail P "$corner" 'is false'
-must_fail 'the task' "$reward" 'is false'
+must_fail P "$corner" 'Tactic `decide`'
+must_fail 'the task' "$reward" 'Tactic `decide`'
 
 export_and_audit tasks_valid neu --params td:step=1/2 --tasks "$work/task.json" --depth 1,4 --arith exact
 must_fail P "$corner" 'did not evaluate to `true`'

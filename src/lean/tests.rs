@@ -25,6 +25,11 @@ fn adding(zero: impl for<'x> Fn(&'x Symbols) -> Symbol<'x>) -> Theorem {
         .unwrap()
 }
 
+/// 0, in a form that mentions `value`.
+fn cancelled(value: Symbol<'_>) -> Symbol<'_> {
+    value + -value
+}
+
 fn two_states() -> Task {
     chain("1/2", "1/2 1/2; 1/4 3/4", "1 -2")
 }
@@ -78,7 +83,10 @@ fn a_theorem_is_stated_in_its_authors_terms() {
 fn a_theorem_assumes_only_what_its_proof_needs() {
     let plain = adding(|x| x.gamma().tanh() - x.gamma().tanh());
     assert!(!forward(&plain).unwrap().statement().contains("Assume"));
-    assert_says(&forward(&adding(|x| (0 * x.gamma()).exp() - 1)).unwrap(), &["(exp_zero : x.exp 0 = 1)"]);
+    assert_says(
+        &forward(&adding(|x| cancelled(x.gamma()).exp() - 1)).unwrap(),
+        &["(exp_zero : x.exp 0 = 1)"],
+    );
     assert_says(&forward(&adding(|x| x.gamma().tanh() + (-x.gamma()).tanh())).unwrap(), &["(tanh_odd :"]);
     let on_paths = adding(|x| x.weights().sum(0) - 1);
     assert_refused(forward(&on_paths), ErrorKind::Input, "not proved");
@@ -89,7 +97,7 @@ fn a_theorem_assumes_only_what_its_proof_needs() {
 fn brackets_keep_the_order_of_the_operations() {
     let theorem = adding(|x| {
         let [a, b] = ["a", "b"].map(|name| x.number(name));
-        0 * (a - (b - a) / (a * b) - (-a).pow(2) * -(-b) / q("-1/2"))
+        cancelled(a - (b - a) / (a * b) - (-a).pow(2) * -(-b) / q("-1/2"))
     });
     assert_says(
         &forward(&theorem).unwrap(),
@@ -99,15 +107,15 @@ fn brackets_keep_the_order_of_the_operations() {
 
 #[test]
 fn a_theorem_that_multiplies_out_too_far_is_refused() {
-    let theorem = adding(|x| 0 * (x.gamma() + 1).pow(30));
+    let theorem = adding(|x| cancelled((x.gamma() + 1).pow(30)));
     assert_refused(forward(&theorem), ErrorKind::Limit, "terms that Lean would form");
 }
 
 #[test]
 fn an_identity_matrix_is_refused_only_where_a_function_takes_it_whole() {
-    let diagonal = adding(|x| 0 * (x.eye(Axis::Columns) * x.rewards()).exp().sum(0));
+    let diagonal = adding(|x| cancelled((x.eye(Axis::Columns) * x.rewards()).exp().sum(0)));
     assert_refused(forward(&diagonal), ErrorKind::Input, "identity matrix");
-    let summed = adding(|x| 0 * x.phi().dot(x.eye(Axis::Features)).dot(x.phi().t()).exp().sum(0));
+    let summed = adding(|x| cancelled(x.phi().dot(x.eye(Axis::Features)).dot(x.phi().t()).exp().sum(0)));
     assert_says(&forward(&summed).unwrap(), &["if m = i then 1 else 0"]);
 }
 
