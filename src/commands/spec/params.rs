@@ -152,12 +152,3 @@ impl From<Construction> for ParamsSpec {
         Self::of(Source::Given(Theta::Named(construction).into()))
     }
 }
-
-/// To be deleted once every caller says `spec.options`.
-impl std::ops::Deref for ParamsSpec {
-    type Target = ParamsOptions;
-
-    fn deref(&self) -> &ParamsOptions {
-        &self.options
-    }
-}

@@ -199,18 +199,3 @@ impl From<Family> for TasksSpec {
         Self::of(Source::Family(family))
     }
 }
-
-/// To be deleted once every caller says `spec.options`.
-impl std::ops::Deref for TasksSpec {
-    type Target = TaskOptions;
-
-    fn deref(&self) -> &TaskOptions {
-        &self.options
-    }
-}
-
-impl std::ops::DerefMut for TasksSpec {
-    fn deref_mut(&mut self) -> &mut TaskOptions {
-        &mut self.options
-    }
-}
