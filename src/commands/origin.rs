@@ -1,14 +1,6 @@
 //! How a figure or a run records the parameters and the tasks that it was made from.
 
-use serde::Serialize;
-use serde_json::json;
-
 use super::{ParamsSpec, TasksSpec};
-
-/// A choice as it is typed, such as `td` for the TD loss.
-pub(super) fn word(choice: impl Serialize) -> String {
-    json!(choice).as_str().unwrap_or_default().into()
-}
 
 /// A spec's `origin` in one piece: its text, and then its options in brackets.
 pub(super) fn described(origin: &[(String, String)]) -> String {

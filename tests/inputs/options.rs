@@ -19,9 +19,8 @@ fn an_activation_is_never_dropped() {
 }
 
 #[test]
-fn an_option_with_no_file_to_apply_to_is_pointed_out() {
-    let run = Folder::new().succeeds("check finite-depth-minimizer --gamma 0.5");
-    assert!(run.stderr.contains("have no effect without"), "{}", run.stderr);
+fn an_option_with_no_file_to_apply_to_is_refused() {
+    Folder::new().refuses("explain td:d=1 --gamma 0.5", &["--gamma applies to"]);
     Folder::new().refuses("check finite-depth-minimizer --snapshot 1", &["--snapshot applies to"]);
 }
 

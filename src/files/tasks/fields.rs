@@ -134,10 +134,9 @@ fn mended<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<(Entry
 }
 
 /// The transitions, and the arrays of rewards that add up to those of the task.
-fn dynamics<T: Real>(
-    own: &mut dyn Keyed<T>,
-    supplied: &Supplied,
-) -> Result<(Option<Array<T>>, Vec<Array<T>>)> {
+type Dynamics<T> = (Option<Array<T>>, Vec<Array<T>>);
+
+fn dynamics<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<Dynamics<T>> {
     let mut transitions = own.array("transitions", Width::States)?;
     let mut rewards = if supplied.rewards.is_empty() { own.array("rewards", Width::Rewards)? } else { None };
     if let Some(table) = own.array("steps", Width::Any)? {
