@@ -30,7 +30,7 @@ impl Task {
 impl Task {
     #[new]
     fn from_json(text: &str) -> PyResult<Self> {
-        Ok(Self::new(ictd::Task::from_json(text).map_err(raise)?, Judge::with_precision(None)))
+        Ok(Self::new(ictd::Task::from_json(text).map_err(raise)?, Judge::default()))
     }
 
     fn __getnewargs__(&self) -> (String,) {

@@ -1,6 +1,5 @@
 //! The `--params` and `--tasks` arguments that several subcommands share.
 
-use super::output;
 use crate::commands::{ParamsSpec, TasksSpec};
 use crate::error::{Error, Result};
 pub(crate) use crate::files::{ParamsOptions, TaskOptions};
@@ -14,14 +13,6 @@ impl TaskOptions {
             ))),
             _ => Ok(text.map(|text| self.spec(text))),
         }
-    }
-
-    /// Its callers are moving to [`optional_spec`](Self::optional_spec).
-    pub(crate) fn optional(&self, text: Option<&str>) -> Option<TasksSpec> {
-        if text.is_none() && !self.words().is_empty() {
-            output::warn("the options for task files, such as --gamma, have no effect without --tasks");
-        }
-        text.map(|text| self.spec(text))
     }
 
     /// The tasks that `text` names, with these options.

@@ -15,7 +15,7 @@ use crate::task::Task;
 pub fn read_tasks(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Vec<Task>> {
     let tasks = options.tasks("tasks")?;
     let tasks = run(monitor, move |control| Ok(tasks.read(control)?))?;
-    Ok(tasks.into_iter().map(|task| Task::new(task, Judge::with_precision(None))).collect())
+    Ok(tasks.into_iter().map(|task| Task::new(task, Judge::default())).collect())
 }
 
 #[pyfunction]
