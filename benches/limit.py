@@ -23,6 +23,7 @@ from typing import Any
 
 import flint
 import numpy as np
+
 from compare import CORES, ROOT, Run, best, ictd, peak_megabytes, run, verdict
 
 # Up to 1, M has no negative entry. At 3/2 and 19/10 it has some, and from 2 on the weights diverge.

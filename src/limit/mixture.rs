@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::ending::{Motion, Unsettled, Update, Weights};
 use super::if_affordable;
-use super::powers::{Weighted, contracting_power, is_unbounded};
+use super::powers::{Beyond, Weighted, contracting_power, is_unbounded};
 use super::reason::{Reason, Trend};
 use super::recursion::{Looped, Recursion};
 use super::spectrum::larger;
@@ -153,6 +153,7 @@ impl Looped {
                     index,
                     weight: weight.clone(),
                     how,
+                    rate: ending.rate.clone(),
                     task: task.clone(),
                     recursion: exact.recursion,
                 })),
@@ -193,6 +194,7 @@ struct UnsettledPart {
     index: usize,
     weight: Rational,
     how: Unsettled,
+    rate: Bounds,
     task: Arc<ExactTask>,
     recursion: Recursion<Rational>,
 }
@@ -315,27 +317,44 @@ impl Sums {
         Ok(Some(sum / self.weight.clone()))
     }
 
+    /// Whether J is certainly unbounded. The contexts with the largest rate are tried first, as no slower one
+    /// can cancel their growth, and a few need far less precision and work than all.
+    fn is_unbounded(&self, loss: Loss, control: &Control) -> Result<bool> {
+        let shown_by = |parts: &[&UnsettledPart], beyond: Beyond| {
+            let contexts: Vec<_> = parts.iter().map(|part| part.weighted()).collect();
+            is_unbounded(&contexts, loss, &beyond, &Meter::new(LIMIT_WORK, control))
+        };
+        let all: Vec<_> = self.unsettled.iter().collect();
+        let largest = all.iter().map(|part| part.rate.lo()).max();
+        let (slower, fastest): (Vec<_>, Vec<_>) = all.iter().partition(|part| Some(part.rate.hi()) < largest);
+        if let Some(rate) = slower.iter().map(|part: &&UnsettledPart| part.rate.hi()).max()
+            && shown_by(&fastest, Beyond::Rate(rate.clone()))?
+        {
+            return Ok(true);
+        }
+        let gap = all.iter().map(|part| part.how.gap.clone()).min();
+        shown_by(&all, Beyond::Gap(gap.unwrap_or_else(Rational::zero)))
+    }
+
     /// The reason, and the first task that gives it by itself, if some w_L is not known to converge.
     fn unsettled_reason(&self, loss: Loss, control: &Control) -> Result<Option<(Option<usize>, Reason)>> {
         let Some(worst) = self.unsettled.iter().rev().max_by_key(|part| part.how.motion) else {
             return Ok(None);
         };
-        let gap = self.unsettled.iter().map(|part| &part.how.gap).fold(&worst.how.gap, Ord::min);
-        let contexts: Vec<_> = self.unsettled.iter().map(UnsettledPart::weighted).collect();
         // An unknown motion has no gap, so the certificate then shows that some w_L grows geometrically.
         let reason = match worst.how.motion {
             Motion::Oscillates => Reason::Oscillates,
-            _ if is_unbounded(&contexts, loss, gap, &Meter::new(LIMIT_WORK, control))? => Reason::Unbounded,
+            _ if self.is_unbounded(loss, control)? => Reason::Unbounded,
             Motion::Unknown => Reason::TooCostly,
             Motion::Unbounded => Reason::UnseenGrowth,
         };
-        if reason != Reason::Unbounded || contexts.len() == 1 {
+        if reason != Reason::Unbounded || self.unsettled.len() == 1 {
             return Ok(Some((Some(worst.index), reason)));
         }
         // No query need see the growth of the first task that has some.
         let meter = Meter::new(LIMIT_WORK, control);
         for part in &self.unsettled {
-            if is_unbounded(&[part.weighted()], loss, &part.how.gap, &meter)? {
+            if is_unbounded(&[part.weighted()], loss, &Beyond::Gap(part.how.gap.clone()), &meter)? {
                 return Ok(Some((Some(part.index), reason)));
             }
         }

@@ -6,7 +6,7 @@
 use nalgebra::DMatrix;
 use num_traits::{One, Zero};
 
-use super::powers::{SQUARINGS, Weighted, norm_size, outgrows, quickly_squared};
+use super::powers::{Beyond, SQUARINGS, Weighted, norm_size, outgrows, quickly_squared};
 use super::recursion::{Recursion, sparse_layer};
 use super::spectrum::larger;
 use super::task::ExactTask;
@@ -66,8 +66,14 @@ pub fn outlook(
             if !diverges && *own_rate.lo() > Rational::one() {
                 // The Monte Carlo error is bounded if the outputs at the queried states are.
                 let alone = [Weighted { weight: &weight, task: &task, recursion: &recursion }];
-                diverges =
-                    outgrows(&alone, Ball::clone, quickly_squared, Loss::Mc, &Rational::zero(), &meter)?;
+                diverges = outgrows(
+                    &alone,
+                    Ball::clone,
+                    quickly_squared,
+                    Loss::Mc,
+                    &Beyond::Rate(Rational::one()),
+                    &meter,
+                )?;
             }
             squared_error = match squared_error.filter(|_| *own_rate.hi() < Rational::one()) {
                 Some(so_far) => {

@@ -43,7 +43,16 @@ pub struct Weighted<'a, T> {
     pub recursion: &'a Recursion<T>,
 }
 
-/// Whether J is certainly unbounded, given all the contexts whose w_L is not known to converge.
+/// A size r. The t_L of [`is_unbounded`] is shown to have a root that is larger.
+pub enum Beyond {
+    /// r = 1 − gap, where no root is between that and the unit circle. So t_L does not tend to 0.
+    Gap(Rational),
+    /// r = rate², for a rate of at least 1. So t_L outgrows that of any context with such a rate.
+    Rate(Rational),
+}
+
+/// Whether J is certainly unbounded, given the contexts whose w_L is not known to converge. Those that a
+/// [`Beyond::Rate`] bounds may be left out.
 ///
 /// Scaling P's last row by 1 + ε moves w_L by ε·L·M^(L−1)·u. So at depth L + 1, the dot product of that row with
 /// the same row of ΔP is (L + 1)·t_L, where t_L is the weighted sum of e(w_(L+1))·M^L·u. J is unbounded unless
@@ -52,7 +61,7 @@ pub struct Weighted<'a, T> {
 pub fn is_unbounded(
     contexts: &[Weighted<'_, Rational>],
     loss: Loss,
-    gap: &Rational,
+    beyond: &Beyond,
     meter: &Meter<'_>,
 ) -> Result<bool> {
     let holds = |attempt: Result<bool>| if_affordable(attempt).map(|found| found == Some(true));
@@ -60,27 +69,32 @@ pub fn is_unbounded(
     let as_big_float = |number: &Rational| Enclosure::new(number, PRECISION);
     // Each attempt is slower and narrower than the last. Big floats have the range and the digits for a
     // defective eigenvalue, or beside an unseen larger one.
-    Ok(holds(outgrows(contexts, Ball::new, quickly_squared, loss, gap, meter))?
+    Ok(holds(outgrows(contexts, Ball::new, quickly_squared, loss, beyond, meter))?
         || (contexts.iter().any(|context| context.recursion.map.nrows() + 1 >= LARGE)
-            && holds(outgrows(contexts, Ball::new, squared, loss, gap, &optional()))?)
-        || holds(outgrows(contexts, as_big_float, squared, loss, gap, &optional()))?)
+            && holds(outgrows(contexts, Ball::new, squared, loss, beyond, &optional()))?)
+        || holds(outgrows(contexts, as_big_float, squared, loss, beyond, &optional()))?)
 }
 
-/// Whether the t_L of [`is_unbounded`] is shown not to tend to 0. For a `gap` of 0, it is then unbounded.
+/// Whether the t_L of [`is_unbounded`] is shown to have a root `beyond` some size r.
 ///
 /// The sequence t obeys a linear recurrence whose roots are products of excited eigenvalues and 1. Its order n
-/// is at most the sum of (1 + the number of weights)² over the contexts. If t tends to 0, the roots are all at
-/// most r = 1 − `gap` in size, and for r ≥ ½ Newton's interpolation of z^L at them gives
-/// |t_L| ≤ n·(4L)^n·r^L·max |t_j| over j < n. One enclosed t_L above that bound refutes it.
+/// is at most the sum of (1 + the number of weights)² over the contexts. If the roots are all at
+/// most r in size, then for r from ½ to 1 Newton's interpolation of z^L at them gives
+/// |t_L| ≤ n·(4L)^n·r^L·max |t_j| over j < n. One enclosed t_L above that bound refutes it. A larger r is
+/// brought to 1 by dividing every power of the recursion by the same power of the rate.
 pub fn outgrows<S: Ring, T: Enclosing>(
     contexts: &[Weighted<'_, S>],
     enclose: impl Fn(&S) -> T,
     squared: impl Fn(&DMatrix<T>, &Meter<'_>) -> Result<DMatrix<T>>,
     loss: Loss,
-    gap: &Rational,
+    beyond: &Beyond,
     meter: &Meter<'_>,
 ) -> Result<bool> {
     let constant = |number: &Rational| T::enclosing(number, PRECISION);
+    let (gap, shrinking) = match beyond {
+        Beyond::Gap(gap) => (gap.to_f64().min(0.5), T::one()),
+        Beyond::Rate(rate) => (0.0, constant(&(Rational::one() / rate.clone()))),
+    };
     // Y = [[M, u], [0, 1]] has Y^L = [[M^L, w_L], [0, 1]]. With the R that takes (w; 1) to the weighted e(w),
     // t_L = (R·Y^L·Y·last)·(Y^L·(u; 0)).
     let (mut powers, mut readers) = (Vec::new(), Vec::new());
@@ -96,7 +110,7 @@ pub fn outgrows<S: Ring, T: Enclosing>(
         (step_size, reader_size) = (step_size.max(own_step), reader_size.max(own_reader));
         let start = recursion.first_step.insert_row(recursion.map.nrows(), T::zero());
         readers.push((reader, step.columns(step.ncols() - 1, 1).into_owned(), start));
-        powers.push(step);
+        powers.push(step * shrinking.clone());
     }
     // log₂ of n·max |t_j|, as each of fewer than n terms of t_j is at most ‖R‖·‖Y‖^(2j+2).
     let early = 2 * (order.ilog2() + 1) as i128 + reader_size as i128 + 2 * order * step_size as i128;
@@ -119,7 +133,7 @@ pub fn outgrows<S: Ring, T: Enclosing>(
         }
         report(squarings, meter);
         // log₂ r ≤ −1.44·gap, which leaves room for the rounding of this product.
-        let decay = (gap.to_f64().min(0.5) * (1u64 << squarings) as f64) as i128;
+        let decay = (gap * (1u64 << squarings) as f64) as i128;
         let bound = early + order * i128::from(squarings + 2) - decay;
         let least = total.binary_sizes().and_then(|sizes| sizes.least);
         if least.is_some_and(|least| least as i128 + 2 * exponent > bound) {

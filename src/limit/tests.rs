@@ -123,6 +123,23 @@ fn growth_that_cancels_among_tasks_is_not_called_divergence() {
 }
 
 #[test]
+fn a_larger_rate_that_no_query_sees_does_not_hide_a_cancellation() {
+    // The first feature is that of the test above, with M = 2. Only the path's first state has the second
+    // feature, whose M is 1 − size²/3. So the tasks have the rates 11 and 26.
+    let task = |third_row: &str, rewards, size: &str| {
+        let transitions = format!("0 1 0 0 0; 0 1 0 0 0; {third_row}; 1 0 0 0 0; 0 0 0 1 0");
+        let features = rows(&format!("1 0; 4 0; 1 0; 0 0; 0 {size}"));
+        let task = chain("1/2", &transitions, rewards).with_features(features).unwrap();
+        task.with_query(numbers("0 0 1 0 0")).unwrap()
+    };
+    let (rising, falling) = (task("0 1 0 0 0", "1 0 1 0 1", "6"), task("0 0 0 1 0", "1 0 -1 0 1", "9"));
+    let params = with_preconditioner("td", rows("3 0; 0 1"));
+    let limit = |tasks: &dyn Tasks| limit_of(&params, tasks, Loss::Td, "path:4,3,0,1");
+    assert_eq!((limit(&falling).reason, limit(&falling).rate), (Reason::Unbounded, q("26").into()));
+    assert_eq!(limit(&vec![rising, falling]).reason, Reason::UnseenGrowth);
+}
+
+#[test]
 fn a_mixture_goes_by_its_weighted_tasks() {
     let task = |features: &str| still("1 0").with_features(rows(features)).unwrap();
     let (lossy, mirrored, wild) = (task("1; 1/2"), task("-1; -1/2"), task("3; 0"));
