@@ -19,7 +19,7 @@ mod tests;
 pub(crate) use mixture::{Limit, check_features, decide};
 pub(crate) use outlook::{Outlook, Outputs, outlook};
 pub(crate) use reason::Reason;
-pub use reason::{Trend, Trend as Verdict};
+pub use reason::Trend;
 pub(crate) use recursion::Looped;
 
 use crate::error::{ErrorKind, Result};
