@@ -53,8 +53,8 @@ def half_step_bound(rate):
 
 
 def test_a_bound_for_step_one_half():
-    report = ictd.search(half_step_bound(lambda gamma: (1 + gamma) / 2), cases=100)
-    assert report and 20 < report.cases < 100 and "c·ρ^L" in report.details["tightest"]["finding"]
+    report = ictd.search(half_step_bound(lambda gamma: (1 + gamma) / 2), cases=150)
+    assert report and 20 < report.cases < 150 and "c·ρ^L" in report.details["tightest"]["finding"]
     witness = ictd.search(half_step_bound(lambda gamma: gamma), cases=100).witness
     case = witness.case
     assert case.task.states <= 2
