@@ -22,7 +22,7 @@ pub struct Literal<'a, T> {
 impl<T: Analytic> Literal<'_, T> {
     /// Runs a prompt with one query, and shows Z to `each` after every layer.
     pub fn run(&self, prompt: &Prompt<T>, each: &mut dyn FnMut(&DMatrix<T>)) -> Result<()> {
-        let (params, count) = (self.params.untied(), prompt.weights.len());
+        let (params, count) = (self.params, prompt.weights.len());
         assert_eq!(prompt.entries.ncols(), count + 1, "the literal pass takes one query");
         let heads = params.model().heads();
         let masks: Vec<DMatrix<T>> = heads

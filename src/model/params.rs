@@ -66,7 +66,7 @@ impl<T: nalgebra::Scalar> Params<T> {
     pub fn of_model(model: Model, layers: Vec<Layer<T>>, looped: bool) -> Result<Self> {
         let first =
             layers.first().ok_or_else(|| Error::input("P and Q have no layers; give at least one"))?;
-        let (size, (layout, heads)) = (first.p.nrows(), model.stored());
+        let (size, layout, heads) = (first.p.nrows(), model.layout(), model.heads().len());
         if !layers.len().is_multiple_of(heads) || (looped && layers.len() != heads) {
             let given = layers.len();
             return Err(Error::input(format!(
@@ -101,6 +101,11 @@ impl<T: nalgebra::Scalar> Params<T> {
         Self { ties: any.then(|| Arc::new(ties)), ..self }
     }
 
+    /// To be deleted: it changes nothing.
+    pub(crate) fn untied(&self) -> std::borrow::Cow<'_, Self> {
+        std::borrow::Cow::Borrowed(self)
+    }
+
     pub(crate) fn ties(&self) -> Option<&[Vec<usize>; 2]> {
         self.ties.as_deref()
     }
@@ -117,7 +122,7 @@ impl<T: nalgebra::Scalar> Params<T> {
 
     /// The depth of per-layer parameters; `None` if they are looped.
     pub fn depth(&self) -> Option<usize> {
-        (!self.looped).then(|| self.layers.len() / self.model.stored().1)
+        (!self.looped).then(|| self.layers.len() / self.model.heads().len())
     }
 
     /// The distinct layers: just one if they are looped. Where a model has a P and Q for each of
@@ -178,7 +183,7 @@ impl<T: nalgebra::Scalar> Params<T> {
     }
 
     fn heads_of(&self, layer: usize) -> std::ops::Range<usize> {
-        let (heads, layer) = (self.model.stored().1, if self.looped { 0 } else { layer });
+        let (heads, layer) = (self.model.heads().len(), if self.looped { 0 } else { layer });
         layer * heads..(layer + 1) * heads
     }
 
@@ -207,7 +212,7 @@ impl<T: nalgebra::Scalar> Params<T> {
 
     /// The first `depth` layers of per-layer parameters; looped ones as they are.
     pub(crate) fn truncated(mut self, depth: usize) -> Self {
-        self.layers.truncate(depth.saturating_mul(self.model.stored().1));
+        self.layers.truncate(depth.saturating_mul(self.model.heads().len()));
         self
     }
 
@@ -221,7 +226,7 @@ impl<T: nalgebra::Scalar> Params<T> {
         }
         let own = self.dimension();
         if own != dimension {
-            let [size, needed] = [own, dimension].map(|features| self.model.stored().0.size(features));
+            let [size, needed] = [own, dimension].map(|features| self.model.layout().size(features));
             return Err(Error::input(format!(
                 "the features do not fit θ: the task has d = {dimension} features, which need {needed}×{needed} matrices, but P and Q are {size}×{size}; give every task d = {own}"
             )));

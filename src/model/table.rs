@@ -121,7 +121,7 @@ impl Table {
         filling: &Filling<'_>,
         convert: &dyn Fn(&Rational) -> T,
     ) -> Result<Vec<Layer<T>>> {
-        let ((layout, count), dimension) = (self.model.stored(), filling.dimension);
+        let (layout, count, dimension) = (self.model.layout(), self.model.heads().len(), filling.dimension);
         limits::at_most(dimension, limits::FEATURES, "features", "project them onto fewer")?;
         let size = layout.size(dimension);
         limits::at_most(

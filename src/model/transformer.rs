@@ -17,14 +17,10 @@ pub struct Model(Arc<Parts>);
 struct Parts {
     layout: Layout,
     heads: Vec<Head>,
-    /// Whether the heads are made from one P and Q of the standard layout, as those of the
-    /// average-reward construction are. Otherwise each head has its own.
-    tied: bool,
 }
 
-static STANDARD: LazyLock<Model> = LazyLock::new(|| {
-    Model(Arc::new(Parts { layout: Layout::standard(), heads: vec![Head::default()], tied: false }))
-});
+static STANDARD: LazyLock<Model> =
+    LazyLock::new(|| Model(Arc::new(Parts { layout: Layout::standard(), heads: vec![Head::default()] })));
 
 impl Model {
     /// A model in which every layer has these `heads`.
@@ -34,7 +30,7 @@ impl Model {
         }
         limits::at_most(heads.len(), limits::HEADS, "heads", "use fewer")?;
         heads.iter().try_for_each(|head| head.mask.check())?;
-        Ok(Self(Arc::new(Parts { layout, heads, tied: false })))
+        Ok(Self(Arc::new(Parts { layout, heads })))
     }
 
     /// The model of θ^TD: the [standard layout](Layout::standard), and one plain linear head.
@@ -86,7 +82,7 @@ impl Model {
 
     /// Whether a layer is one P and Q of the standard layout, whatever the masks and activations.
     pub(crate) fn has_standard_matrices(&self) -> bool {
-        self.0.tied || (self.heads().len() == 1 && self.layout() == STANDARD.layout())
+        self.heads().len() == 1 && self.layout() == STANDARD.layout()
     }
 
     /// The λ of one head with the mask of TD(λ) on the standard layout.
@@ -97,17 +93,14 @@ impl Model {
         }
     }
 
+    /// To be deleted: say `is_average_reward()`.
     pub(crate) fn is_tied(&self) -> bool {
-        self.0.tied
+        self.is_average_reward()
     }
 
-    pub(super) fn tied(&self, tied: bool) -> Self {
-        Self(Arc::new(Parts { tied, ..(*self.0).clone() }))
-    }
-
-    /// The layout and the number of the pairs (P, Q) that parameters hold for a layer.
+    /// To be deleted: say `layout()` and `heads().len()`.
     pub(crate) fn stored(&self) -> (&Layout, usize) {
-        if self.0.tied { (STANDARD.layout(), 1) } else { (self.layout(), self.heads().len()) }
+        (self.layout(), self.heads().len())
     }
 
     /// Refuses a context that the heads have no meaning for.

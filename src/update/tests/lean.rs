@@ -71,7 +71,7 @@ fn the_constructions_are_leans() {
         let size = matrix(&case["prompt"]).nrows();
         let params = construction.build(construction.model().layout().dimension(size).unwrap(), 1).unwrap();
         // Lean draws the steps and the preconditioner, so it is the blocks in use that must agree.
-        for (own, leans) in params.untied().heads(0).iter().zip(list(&case["layers"][0])) {
+        for (own, leans) in params.heads(0).iter().zip(list(&case["layers"][0])) {
             for (own, leans) in [(&own.p, matrix(&leans["P"])), (&own.q, matrix(&leans["Q"]))] {
                 assert!(
                     own.iter().zip(&leans).all(|(own, leans)| *own == q("0") || *leans != q("0")),

@@ -122,3 +122,24 @@ fn an_interval_allows_for_rounding_where_every_trajectory_is_the_same() {
         Neu::new(&Params::td(1).unwrap(), [70]).context(Context::Trajectory(4)).exact(&one_state()).unwrap();
     assert!(found.neu.lo == 0.0 && (exact[0].neu.to_f64()..1e-9).contains(&found.neu.hi), "{found:?}");
 }
+
+#[test]
+fn samples_report_their_progress_stop_on_a_cancel_and_are_refused_before_they_fill_the_memory() {
+    let seen = std::sync::Arc::new(std::sync::Mutex::new(Vec::new()));
+    let log = seen.clone();
+    let control = Control::listening(move |event| {
+        if let Event::Progress { stage: "samples", done, total } = event {
+            log.lock().unwrap().push((done, total));
+        }
+    });
+    let run = |depths: Vec<usize>, dimension: usize| {
+        let family: Family = format!("dense:d={dimension},count=3").parse().unwrap();
+        let question = Question::new(depths, Loss::Td, Context::Trajectory(4), Free::All, &control);
+        Sampling { samples: 81, seed: 0 }.evaluate(&question, &Params::td(dimension).unwrap(), &family)
+    };
+    assert!(run(vec![2], 1).is_ok());
+    assert!(seen.lock().unwrap().len() > 40 && seen.lock().unwrap().iter().max() == Some(&(243, 243)));
+    assert_eq!(run((1..=50).collect(), 100).unwrap_err().kind(), ErrorKind::Limit);
+    control.cancel();
+    assert_eq!(run(vec![2], 1).unwrap_err().kind(), ErrorKind::Cancelled);
+}
