@@ -93,11 +93,6 @@ impl Model {
         }
     }
 
-    /// To be deleted: say `is_average_reward()`.
-    pub(crate) fn is_tied(&self) -> bool {
-        self.is_average_reward()
-    }
-
     /// To be deleted: say `layout()` and `heads().len()`.
     pub(crate) fn stored(&self) -> (&Layout, usize) {
         (self.layout(), self.heads().len())

@@ -83,19 +83,6 @@ impl<'a> Neu<'a> {
         self.question.floats(&self.params.map(Rational::to_f64), tasks)
     }
 
-    /// [`uncertified`](Self::uncertified) at one depth, for parameters that are floats.
-    pub(crate) fn floats(
-        params: &Params<f64>,
-        depth: usize,
-        loss: Loss,
-        context: &Context,
-        free: Free,
-        tasks: &dyn Tasks<f64>,
-    ) -> Result<Evaluation<f64>> {
-        let question = Question::new(vec![depth], loss, context.clone(), free, &Control::default());
-        Ok(question.floats(params, tasks)?.remove(0))
-    }
-
     fn theta(&self) -> Theta {
         Theta::Given(self.params.clone())
     }
