@@ -32,7 +32,7 @@ mod sums;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use bundle::{Bundle, Job, alike};
+use bundle::Bundle;
 pub(crate) use certified::{Arithmetic, escalate, rounds};
 pub(crate) use entries::{Entries, Entry};
 pub(crate) use estimate::Sampled;

@@ -139,7 +139,7 @@ fn samples_report_their_progress_stop_on_a_cancel_and_are_refused_before_they_fi
     };
     assert!(run(vec![2], 1).is_ok());
     assert!(seen.lock().unwrap().len() > 40 && seen.lock().unwrap().iter().max() == Some(&(243, 243)));
-    assert_eq!(run((1..=50).collect(), 100).unwrap_err().kind(), ErrorKind::Limit);
+    assert_eq!(run((1..=1000).collect(), 100).unwrap_err().kind(), ErrorKind::Limit);
     control.cancel();
     assert_eq!(run(vec![2], 1).unwrap_err().kind(), ErrorKind::Cancelled);
 }
