@@ -70,16 +70,6 @@ impl Family {
     pub(crate) fn states(&self) -> usize {
         self.states
     }
-
-    /// The number of features of each task.
-    pub(crate) fn dimension(&self) -> usize {
-        self.features.dimension(self.states)
-    }
-
-    /// The number of actions of each task.
-    pub(crate) fn actions(&self) -> usize {
-        if let Shape::Grid(grid) = &self.shape { grid.actions } else { 1 }
-    }
 }
 
 impl<T: Real> Tasks<T> for Family {

@@ -80,15 +80,4 @@ impl StepSampler {
     pub fn step(&self, state: usize, rng: &mut impl Rng) -> Transition {
         self.steps[state].draw(rng)
     }
-
-    /// A trajectory of `length` steps from S ~ μ.
-    pub fn trajectory(&self, length: usize, rng: &mut impl Rng) -> Vec<Transition> {
-        let mut state = self.start(rng);
-        let step = |_| {
-            let transition = self.step(state, rng);
-            state = transition.to();
-            transition
-        };
-        (0..length).map(step).collect()
-    }
 }
