@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from . import _native
 from ._display import Shown, Table
@@ -65,7 +65,7 @@ def limit(
     """
     arguments = given(locals())
     of_params, of_tasks = split(options, params=params, tasks=tasks)
-    specs = {"params": params_spec(params, of_params), "tasks": tasks_spec(tasks, of_tasks)}
+    specs: dict[str, Any] = {"params": params_spec(params, of_params), "tasks": tasks_spec(tasks, of_tasks)}
     reply = Reply(_native.limit, **arguments | specs)
     outcome = reply.body["outcome"]
     return LimitResult(
