@@ -81,7 +81,9 @@ def traces_are_linear(binary: Path) -> list[bool]:
 
 
 def own_check(binary: Path) -> list[bool]:
-    [mine] = best(lambda: run(ictd(binary, "check --tasks boyan:states=5,count=1")))
+    # One false reading happens to be true of this chain, which gives the exit status 1.
+    own = ["sh", "-c", '"$@" || [ $? -eq 1 ]', "sh", *ictd(binary, "check --tasks boyan:states=5,count=1")]
+    [mine] = best(lambda: run(own))
     default = run(ictd(binary, "check"))
     share = mine.seconds / default.seconds
     figures = f"{mine.seconds:.2f} s, default {default.seconds:.1f} s, {share:.2f}× (at most 0.25×)"

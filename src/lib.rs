@@ -5,7 +5,8 @@
 //! the claims that are made about it, in exact or certified arithmetic.
 //!
 //! ```
-//! use ictd::{DMatrix, Neu, Params, Proposition, Rational, Search, Task, Verdict};
+//! use ictd::claim::Proposition;
+//! use ictd::{DMatrix, Neu, Params, Rational, Search, Task, Verdict};
 //!
 //! // One state with reward 1 and γ = ½.
 //! let task = Task::new(Rational::new(1, 2), DMatrix::identity(1, 1), vec![1.into()])?;
@@ -30,14 +31,17 @@
 //! | evaluate Δ, J and the value error | [`Neu`] |
 //! | decide a claim on many cases | [`Check`], [`Search`], [`Witness`] |
 //! | state a new claim | [`claim::Proposition`], [`Judge`], [`Finding`] |
+//! | prove what a forward pass runs, for every size | [`prove`] |
 //! | state another layout, heads or construction | [`model`] |
 //! | run any command of the program, with progress and cancelling | [`commands`], [`control`] |
 //!
-//! The default feature `cli` builds the `ictd` program. A library user can turn it off.
+//! The default feature `cli` builds the `ictd` program. A library user can turn it off. The feature
+//! `proptest` adds the module `strategies`, which draws tasks and parameters for your own property tests.
 
 #[macro_use]
 mod choices;
 
+mod asymptotics;
 pub mod claim;
 #[cfg(feature = "cli")]
 mod cli;
@@ -46,9 +50,7 @@ pub mod control;
 mod equilibrium;
 mod error;
 mod files;
-#[doc(hidden)]
-pub mod lean;
-mod limit;
+mod lean;
 mod limits;
 mod message;
 mod meter;
@@ -66,15 +68,22 @@ mod testing;
 mod train;
 mod update;
 
-pub use claim::*;
+pub use claim::{Assumption, Case, Finding, Judge};
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub use cli::{run as run_program, run_on as run_program_on};
 pub use error::{Error, ErrorKind, Result};
-pub use files::*;
+pub use files::{read_params, read_tasks, write_params};
 pub use model::{Construction, Free, Layer, Params};
 pub use nalgebra::DMatrix;
 pub use number::{Bounds, Rational};
-pub use search::*;
-pub use task::*;
-pub use update::*;
+pub use search::{Check, Report, Search, Verdict, Witness};
+pub use task::{Context, Family, Step, Task, Tasks};
+pub use update::{Evaluation, Lambda, Loss, Neu};
+
+/// What only the Python package needs. Like every hidden item, it can change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::files::{Destination, Writer};
+    pub use crate::update::{Call, OwnModel, WeightedContext};
+}

@@ -5,15 +5,14 @@
 >>> ictd.neu("td", task, depth=2, arith="exact").neu
 Fraction(97, 32)
 
-Each command of the program is a function here, and `claim` states a claim of your own in NumPy.
+Each command of the program is a function here, `theorem` states a theorem to prove, and `claim` states any
+other claim of your own in NumPy.
 """
 
 from ._case import Batch, Case, Forward, Prompt
 from ._claim import Claim, Finding, assume, at_most, claim, equal
-from ._equilibrium import EquilibriaResult, Equilibrium, equilibrium
-from ._limit import LimitResult, limit
-from ._prove import *
 from ._display import Figure, Table
+from ._equilibrium import EquilibriaResult, Equilibrium, equilibrium
 from ._errors import (
     Error,
     InexactError,
@@ -26,12 +25,27 @@ from ._errors import (
 )
 from ._exact import array, eye, maximum, solve, zeros
 from ._frameworks import Prompts
-from ._network import Network
+from ._limit import LimitResult, limit
 from ._model import Block, Head, Model
 from ._monitor import configure
 from ._native import VERSION, Number
+from ._network import Network
 from ._neu import NeuResult, NeuRow, neu
 from ._params import Params, construct
+from ._prove import (
+    Counterexample,
+    Explanation,
+    Leftover,
+    Mismatch,
+    Proof,
+    Runs,
+    Symbol,
+    Symbols,
+    Theorem,
+    explain,
+    prove,
+    theorem,
+)
 from ._reports import AssumptionsResult, CheckResult, Dropped, Replay, Report, Witness
 from ._search import check, check_assumptions, claims, replay, search
 from ._specs import spec
@@ -48,11 +62,13 @@ __all__ = [
     "Case",
     "CheckResult",
     "Claim",
+    "Counterexample",
     "Dropped",
     "EquilibriaResult",
     "Equilibrium",
     "Error",
     "Estimate",
+    "Explanation",
     "Figure",
     "Finding",
     "Forward",
@@ -63,8 +79,10 @@ __all__ = [
     "Inspection",
     "InternalError",
     "Interval",
+    "Leftover",
     "LimitError",
     "LimitResult",
+    "Mismatch",
     "Model",
     "Network",
     "NeuResult",
@@ -73,13 +91,18 @@ __all__ = [
     "Params",
     "Prompt",
     "Prompts",
+    "Proof",
     "RangeError",
     "Replay",
     "Report",
+    "Runs",
     "Seed",
     "Solution",
+    "Symbol",
+    "Symbols",
     "Table",
     "Task",
+    "Theorem",
     "TrainResult",
     "UndecidedError",
     "Witness",
@@ -94,6 +117,7 @@ __all__ = [
     "construct",
     "equal",
     "equilibrium",
+    "explain",
     "eye",
     "inspect",
     "limit",
@@ -101,12 +125,14 @@ __all__ = [
     "neu",
     "plot_context",
     "plot_landscape",
+    "prove",
     "replay",
     "save_tasks",
     "search",
     "solve",
     "spec",
     "tasks",
+    "theorem",
     "train",
     "zeros",
 ]

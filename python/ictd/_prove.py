@@ -22,21 +22,6 @@ from ._specs import Options, ParamsLike, TasksLike, params_spec, split
 from ._task import tasks_spec
 from ._values import Interval, Value, from_json, objects
 
-__all__ = [
-    "Counterexample",
-    "Explanation",
-    "Leftover",
-    "Mismatch",
-    "Proof",
-    "Runs",
-    "Symbol",
-    "Symbols",
-    "Theorem",
-    "explain",
-    "prove",
-    "theorem",
-]
-
 
 @dataclass(kw_only=True, eq=False)
 class Runs:

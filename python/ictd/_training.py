@@ -260,11 +260,14 @@ def plot_context(
     tasks: TasksLike,
     *,
     depth: int | None = None,
-    length: int = 40,
-    seed: int = 0,
+    length: int | None = None,
+    seed: int | None = None,
     **options: Unpack[Options],
 ) -> Figure:
-    """The MSVE against the context length, up to `length`, with rewards whose values the features can represent."""
+    """The MSVE against the context length, with rewards whose values the features can represent.
+
+    The longest context has `length` transitions, 40 by default.
+    """
     of_params, of_tasks = split(options, params=params, tasks=tasks)
     inputs: dict[str, Any] = {"params": params_spec(params, of_params), "tasks": tasks_spec(tasks, of_tasks)}
     reply = Reply(_native.context_curve, depth=depth, length=length, seed=seed, **inputs)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ictd::Writer;
+use ictd::internal::Writer;
 use pyo3::prelude::*;
 
 use crate::session::raise;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use ictd::claim::Number as Value;
-use ictd::{Call, Error, ErrorKind, OwnModel, Rational, Result};
+use ictd::internal::{Call, OwnModel};
+use ictd::{Error, ErrorKind, Rational, Result};
 use pyo3::prelude::*;
 
 use crate::case::Case;

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ictd::commands::inspect::{Prediction, Shown};
-use ictd::{Batch, Call, DMatrix, Error, ErrorKind, OwnModel, Result};
+use ictd::claim::Batch;
+use ictd::internal::{Call, OwnModel, WeightedContext};
+use ictd::{DMatrix, Error, ErrorKind, Result};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -92,7 +94,7 @@ impl Network {
 
     /// The sums of the squared value errors and of the updates.
     fn passes(&self, call: &Call<'_, f64>, depth: Option<usize>) -> Result<(f64, Vec<f64>)> {
-        let transitions: Vec<_> = call.contexts.iter().map(ictd::Shown::batch).collect::<Result<_>>()?;
+        let transitions: Vec<_> = call.contexts.iter().map(WeightedContext::batch).collect::<Result<_>>()?;
         let queries = call.contexts.iter().map(|shown| shown.task().features());
         let contexts: Vec<Asked<'_>> = transitions.iter().zip(queries).collect();
         let batches = self.batches(&contexts);

@@ -50,11 +50,6 @@ impl<'py> Options<'py> {
         R::deserialize(Value::Object(given)).map_err(|error| InputError::new_err(error.to_string()))
     }
 
-    /// Overwrites a default of the library, if the key is given.
-    pub fn set<T: FromPyObjectOwned<'py>>(&self, key: &str, field: &mut T) -> PyResult<()> {
-        self.optional(key).map(|given| given.into_iter().for_each(|given| *field = given))
-    }
-
     pub fn parsed<T: FromStr<Err = Error>>(&self, key: &str) -> PyResult<Option<T>> {
         self.optional::<String>(key)?.map(|text| text.parse().map_err(|error| at(key, &error))).transpose()
     }
@@ -64,31 +59,6 @@ impl<'py> Options<'py> {
             .iter()
             .map(|text| text.parse().map_err(|error| at(key, &error)))
             .collect()
-    }
-
-    pub fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> PyResult<T> {
-        let given: String = self.get(key)?;
-        choices.iter().find(|(name, _)| *name == given).map(|(_, choice)| *choice).ok_or_else(|| {
-            let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-            InputError::new_err(format!("`{key}`: {given:?} is not one of {names:?}"))
-        })
-    }
-
-    pub fn loss(&self) -> PyResult<Loss> {
-        self.parsed("loss").map(Option::unwrap_or_default)
-    }
-
-    pub fn free(&self) -> PyResult<Free> {
-        self.choice("free", &[("all", Free::All), ("sparse", Free::Sparse)])
-    }
-
-    pub fn context(&self) -> PyResult<ictd::Context> {
-        self.parsed("context").map(Option::unwrap_or_default)
-    }
-
-    pub fn arith(&self) -> PyResult<Option<Arith>> {
-        let choices = [("certified", Arith::Certified), ("exact", Arith::Exact), ("f64", Arith::F64)];
-        self.optional::<String>("arith")?.map(|_| self.choice("arith", &choices)).transpose()
     }
 
     pub fn out(&self) -> PyResult<Option<PathBuf>> {

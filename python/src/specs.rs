@@ -1,6 +1,6 @@
 //! Reads the parameters and the tasks that Python hands to a command.
 
-use ictd::ArraySpec;
+use ictd::commands::ArraySpec;
 use ictd::commands::{Arrays, ParamsSpec, TasksSpec};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;

@@ -5,9 +5,9 @@ use std::fmt;
 use serde::Serialize;
 
 use super::{Case, neu_name};
+use crate::asymptotics::{Trend, decide};
 use crate::control::Control;
 use crate::error::{ErrorKind, Result};
-use crate::limit::{Trend, decide};
 use crate::number::{Bounds, Rational, Rounding};
 use crate::update::Loss;
 

@@ -55,12 +55,6 @@ impl Judge {
         Self { method, arithmetic, control: control.clone(), took_fast_path: Arc::default() }
     }
 
-    /// [`default`](Self::default). Its callers are moving to that.
-    #[doc(hidden)]
-    pub fn with_precision(_: Option<usize>) -> Self {
-        Self::default()
-    }
-
     /// The same judge, reporting to `control` and stopped by it.
     #[doc(hidden)]
     pub fn under(&self, control: &Control) -> Self {

@@ -90,21 +90,18 @@ pub fn run(args: Args) -> Result<Status> {
 
 /// One line for each claim, with its statement and evidence indented below it.
 fn text(outcome: &Outcome) -> String {
-    let mut cells = outcome.table().lines();
-    cells[0].iter_mut().for_each(|heading| *heading = style(&heading).bold().to_string());
-    for (cells, row) in cells[1..].iter_mut().zip(&outcome.claims) {
+    let table = outcome.table();
+    let aligned = table.text();
+    let mut heads = aligned.lines();
+    let mut lines = Vec::from_iter(heads.next().map(|headings| style(headings).bold().to_string()));
+    for ((row, cells), head) in outcome.claims.iter().zip(&table.rows).zip(heads) {
         let verdict = match row.expectation {
             Expectation::Met => style(&cells[1]).green(),
             Expectation::Unexpected => style(&cells[1]).red().bold(),
             Expectation::Open => style(&cells[1]).yellow().bold(),
         };
-        (cells[0], cells[1]) = (style(&cells[0]).bold().to_string(), verdict.to_string());
-    }
-    let aligned = output::table(&cells);
-    let mut heads = aligned.lines().map(String::from);
-    let mut lines = Vec::from_iter(heads.next());
-    for (row, head) in outcome.claims.iter().zip(heads) {
-        lines.push(head);
+        let (name, rest) = head.split_at(cells[0].len());
+        lines.push(format!("{}{}", style(name).bold(), rest.replacen(&cells[1], &verdict.to_string(), 1)));
         let details = output::with_flags(&row.details());
         let styled = |(index, line)| if index == 0 { style(line) } else { style(line).dim() };
         lines.extend(details.lines().enumerate().map(styled).map(|line| format!("    {line}")));

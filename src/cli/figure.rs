@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::files::Writer;
-use crate::report::{Figure, FigureFiles};
+use crate::report::FigureFiles;
 
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct FigureOptions {
@@ -29,17 +29,5 @@ impl FigureOptions {
             return Err(Error::input("--bare and --data are for figures; ask for one, or leave them out"));
         }
         Ok(())
-    }
-
-    /// Refuses, before any work, a figure that could not be written or would replace one of the
-    /// `inputs`, and these options if there are no `figures`.
-    pub fn check<'a>(&self, figures: &[&Path], inputs: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        self.check_used(!figures.is_empty())?;
-        let writer = Writer::sparing(inputs);
-        figures.iter().try_for_each(|path| self.files(&writer, Some(path)).map(drop))
-    }
-
-    pub fn write(&self, figure: &Figure, path: &Path) -> Result<()> {
-        figure.write(path, self.bare, self.data)
     }
 }

@@ -131,7 +131,7 @@ pub fn run(args: Args) -> Result<Status> {
     } else if let Some(blocks) = (!args.json).then(|| last.blocks()).flatten() {
         let which =
             if request.params.len() > 1 || request.contexts.len() > 1 { ", for the last row" } else { "" };
-        let table = output::table(&blocks.lines());
+        let table = blocks.text();
         monitor.print(format!(
             "\nRough share of J in each block of Δ at depth {}{which}:\n{table}",
             last.depth

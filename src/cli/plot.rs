@@ -7,8 +7,10 @@ use std::path::PathBuf;
 
 use super::figure::FigureOptions;
 use super::{Status, output};
-use crate::commands::{Figure, Table};
+use crate::commands::Table;
 use crate::error::Result;
+use crate::files::Writer;
+use crate::report::FigureFiles;
 use crate::report::UNCERTIFIED;
 
 const EXAMPLES: &str = "Examples:
@@ -60,17 +62,17 @@ pub fn run(args: Args) -> Result<Status> {
 }
 
 impl Destination {
-    fn check<'a>(&self, inputs: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        self.figure.check(&[&self.out], inputs)
+    /// The files of the figure. Get them before the work, so that a refusal comes first.
+    fn files<'a>(&self, inputs: impl IntoIterator<Item = &'a str>) -> Result<Option<FigureFiles>> {
+        self.figure.files(&Writer::sparing(inputs), Some(&self.out))
     }
 
-    fn deliver(&self, figure: &Figure, points: &[impl serde::Serialize], table: &Table) -> Result<()> {
-        self.figure.write(figure, &self.out)?;
+    fn print(&self, points: &[impl serde::Serialize], table: &Table) -> Result<()> {
         let text = match self.json {
             true => {
                 points.iter().map(|point| serde_json::json!(point).to_string()).collect::<Vec<_>>().join("\n")
             }
-            false => format!("{}\n{UNCERTIFIED}", output::table(&table.lines())),
+            false => format!("{}\n{UNCERTIFIED}", table.text()),
         };
         output::print(text).map(drop)
     }

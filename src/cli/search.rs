@@ -66,7 +66,7 @@ pub fn run(args: Args) -> Result<Status> {
     } else {
         output::print(output::with_flags(&outcome.text()))?;
         for (caption, table) in outcome.rival_tables() {
-            output::print(format!("\n{caption}\n{}", output::table(&table.lines())))?;
+            output::print(format!("\n{caption}\n{}", table.text()))?;
         }
     }
     if let Some((out, evidence)) = out.zip(outcome.tried.evidence) {

@@ -101,7 +101,7 @@ pub fn run(args: Args) -> Result<Status> {
 
     output::print(match args.json {
         true => json_text(&json!(run)).trim_end().into(),
-        false => format!("{}\n\n{}", output::table(&run.table().lines()), run.notes().join("\n")),
+        false => format!("{}\n\n{}", run.table().text(), run.notes().join("\n")),
     })?;
     output::note(format_args!("The pictures are in {}.", args.out.join(Folder::PAGE).display()));
     Ok(Status::AsExpected)

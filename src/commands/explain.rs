@@ -97,7 +97,6 @@ impl Request {
         }
         let depth = self.depth.or(trained.depth);
         let params = theta.fitted(dimension, depth.unwrap_or(1)).map_err(|error| error.at(&self.params))?;
-        let params = params.untied().into_owned();
         let context = self.context.clone().or(trained.context.clone()).unwrap_or_default();
         let measure = |params: &Params, control: &Control| {
             let depth =

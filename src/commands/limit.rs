@@ -15,11 +15,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::{ParamsSpec, TasksSpec, Value};
+pub use crate::asymptotics::Trend;
+use crate::asymptotics::{Limit, Looped, Reason, check_features};
 use crate::control::Control;
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::Writer;
-pub use crate::limit::Trend;
-use crate::limit::{Limit, Looped, Reason, check_features};
 use crate::number::{Rational, Rounding};
 use crate::task::Context;
 use crate::update::Loss;

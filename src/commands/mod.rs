@@ -20,7 +20,7 @@ pub mod tasks;
 pub mod train;
 mod value;
 
-pub use crate::files::{Arrays, Axes};
+pub use crate::files::{ArraySpec, Arrays, Axes, EqualLayers, ParamsOptions, TaskOptions, Trained};
 pub use crate::report::{Figure, Table};
 pub use spec::{ParamsSpec, TasksSpec};
 pub use value::{Arith, Value};

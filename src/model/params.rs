@@ -101,11 +101,6 @@ impl<T: nalgebra::Scalar> Params<T> {
         Self { ties: any.then(|| Arc::new(ties)), ..self }
     }
 
-    /// To be deleted: it changes nothing.
-    pub(crate) fn untied(&self) -> std::borrow::Cow<'_, Self> {
-        std::borrow::Cow::Borrowed(self)
-    }
-
     pub(crate) fn ties(&self) -> Option<&[Vec<usize>; 2]> {
         self.ties.as_deref()
     }
@@ -247,8 +242,8 @@ impl<T: Ring> Params<T> {
     /// first copy, and the others are 0.
     pub(crate) fn add_up_ties(&mut self) {
         let Some(ties) = self.ties.clone() else { return };
-        let matrices: [fn(&mut Layer<T>) -> &mut DMatrix<T>; 2] =
-            [|layer| &mut layer.p, |layer| &mut layer.q];
+        type Matrix<T> = fn(&mut Layer<T>) -> &mut DMatrix<T>;
+        let matrices: [Matrix<T>; 2] = [|layer| &mut layer.p, |layer| &mut layer.q];
         for (matrix, firsts) in matrices.into_iter().zip(ties.iter()) {
             for (place, &first) in firsts.iter().enumerate().take(self.layers.len()) {
                 if first != place {

@@ -93,11 +93,6 @@ impl Model {
         }
     }
 
-    /// To be deleted: say `layout()` and `heads().len()`.
-    pub(crate) fn stored(&self) -> (&Layout, usize) {
-        (self.layout(), self.heads().len())
-    }
-
     /// Refuses a context that the heads have no meaning for.
     pub(crate) fn check_context(&self, context: &Context) -> Result<()> {
         let why = match context {

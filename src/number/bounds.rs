@@ -15,7 +15,7 @@ pub struct Bounds {
 
 impl Bounds {
     pub(crate) fn new(lo: Rational, hi: Rational) -> Self {
-        debug_assert!(lo <= hi);
+        assert!(lo <= hi);
         Self { lo, hi }
     }
 

@@ -25,11 +25,6 @@ impl Rational {
     pub(crate) fn two_to(exponent: isize) -> Self {
         Self::shifted(IBig::ONE, 2, exponent)
     }
-
-    /// A whole number k with |self| < 2^k, which is at most 2 too large unless the number is 0.
-    pub(crate) fn binary_size(&self) -> isize {
-        self.0.numerator().unsigned_abs().bit_len() as isize - self.0.denominator().bit_len() as isize + 1
-    }
 }
 
 /// Exponents with 2^`least` ≤ |x| ≤ 2^`most`, for every x in an enclosure.

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use maud::Render;
 use plotters::prelude::*;
 use serde_json::{Value, json};
 
 use super::canvas::{Area, Drawn, MARGIN, polished, wrap};
-use super::page::escape;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::files::{Destination, Writer, stamp};
@@ -46,12 +46,6 @@ impl FigureFiles {
         self.svg.write(if self.bare { figure.bare_svg() } else { figure.svg() })?;
         self.csv.iter().try_for_each(|csv| csv.write(figure.csv()))
     }
-}
-
-/// The `figures` as HTML elements. One of several panels takes the width of a page.
-pub fn figures<'a>(figures: impl Iterator<Item = &'a Figure>) -> String {
-    let class = |figure: &Figure| if figure.size.0 > 1200 { " class=\"wide\"" } else { "" };
-    figures.map(|figure| format!("<figure{}>{}</figure>\n", class(figure), figure.svg())).collect()
 }
 
 impl Figure {
@@ -158,4 +152,11 @@ impl Figure {
             escape(&self.caption),
         )
     }
+}
+
+/// `text` as it is written in SVG, which cannot hold control characters.
+fn escape(text: &str) -> String {
+    let is_barred =
+        |letter: char| (letter.is_control() && letter != '\n') || matches!(letter, '\u{FFFE}' | '\u{FFFF}');
+    text.replace(is_barred, "\u{FFFD}").render().into_string()
 }

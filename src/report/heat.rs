@@ -63,7 +63,7 @@ fn cells(matrix: &DMatrix<f64>) -> impl Iterator<Item = (usize, usize, f64)> {
 
 /// The name and the rows of each block of the matrices.
 pub(super) fn blocks(params: &Params<f64>) -> Vec<(String, Range<usize>)> {
-    let (layout, mut end) = (params.model().stored().0, 0);
+    let (layout, mut end) = (params.model().layout(), 0);
     let is_standard = *layout == Layout::standard();
     let block = |(index, block): (usize, &Block)| {
         let first = end;
@@ -75,7 +75,7 @@ pub(super) fn blocks(params: &Params<f64>) -> Vec<(String, Range<usize>)> {
 
 /// Where the pair number `index` of P and Q belongs, such as `["layer 2", "head 0"]`.
 pub fn place(params: &Params<f64>, index: usize) -> Vec<String> {
-    let heads = params.model().stored().1;
+    let heads = params.model().heads().len();
     let layer = params.depth().map(|_| format!("layer {}", index / heads));
     layer.into_iter().chain((heads > 1).then(|| format!("head {}", index % heads))).collect()
 }
@@ -128,7 +128,7 @@ pub fn heat_map(title: &str, mut notes: Vec<String>, params: &Params<f64>, besid
 }
 
 fn entries(params: &Params<f64>) -> Table {
-    let (heads, pairs, mut rows) = (params.model().stored().1, params.layers().len(), Vec::new());
+    let (heads, pairs, mut rows) = (params.model().heads().len(), params.layers().len(), Vec::new());
     let fits = 2 * pairs * cells(&params.layers()[0].p).count() <= DATA_CELLS;
     for index in if fits { (0..pairs).collect() } else { shown_pairs(pairs) } {
         let Layer { p, q } = &params.layers()[index];

@@ -14,7 +14,6 @@ pub(crate) mod html;
 pub(crate) mod landscape;
 pub(crate) mod latex;
 pub(crate) mod learning;
-mod page;
 pub(crate) mod run;
 mod table;
 mod terminal;
@@ -25,12 +24,11 @@ pub(crate) use canvas::UNCERTIFIED;
 pub(crate) use curves::{Across, Curve, CurvePoint, Level, curve_figure};
 pub(crate) use equilibria::{DepthMark, equilibria_figure};
 pub use figure::Figure;
-pub(crate) use figure::{FigureFiles, figures};
+pub(crate) use figure::FigureFiles;
 pub(crate) use flow::{FlowMark, flow_figure};
 
 pub(crate) use latex::latex_text;
 pub(crate) use learning::learning_plot;
-pub(crate) use page::{escape, page};
 
 pub use table::Table;
 pub(crate) use table::columns;

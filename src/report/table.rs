@@ -56,6 +56,12 @@ impl Table {
         [&self.headings].into_iter().chain(&self.rows).cloned().collect()
     }
 
+    /// In aligned columns.
+    #[cfg(feature = "cli")]
+    pub(crate) fn text(&self) -> String {
+        columns(&self.lines())
+    }
+
     /// As CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front.
     pub fn csv(&self) -> String {
         let inert = |cell: &String| {

@@ -6,9 +6,10 @@ use super::sweep::Cases;
 use super::trial::Trial;
 use super::*;
 use crate::claim::{Failure, Relation};
+use crate::claim::{Number, Proposition};
 use crate::meter::Stage;
 use crate::testing::{chain, q};
-use crate::{Assumption, Case, Context, Finding, Number, Params, Proposition};
+use crate::{Assumption, Case, Context, Finding, Params};
 
 fn named(id: &str) -> Proposition {
     Proposition::named(id).unwrap()

@@ -5,9 +5,10 @@ use std::fmt::Debug;
 use proptest::test_runner::{RngSeed, TestError, TestRunner};
 
 use super::*;
+use crate::claim::Proposition;
 use crate::claim::{Shape, fixed_point_layer, sharp_depth};
 use crate::testing::q;
-use crate::{Case, Construction, Loss, Neu, Proposition, Verdict};
+use crate::{Case, Construction, Loss, Neu, Verdict};
 
 fn config(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1);

@@ -54,10 +54,13 @@ pub struct HeldOut {
     pub baselines: Baselines,
     recipe: Recipe,
     redundancy: Option<Redundancy>,
-    tasks: Vec<(Arc<Solved<f64>>, Vec<Outcome<f64>>)>,
+    tasks: Vec<WithContexts>,
     /// The weights that batch TD finds with its best step, in the order of [`cases`].
     batch_td: Vec<DMatrix<f64>>,
 }
+
+/// A task and the contexts on which it is measured.
+type WithContexts = (Arc<Solved<f64>>, Vec<Outcome<f64>>);
 
 /// One context of one task, with its share of the mixture.
 struct Case<'a> {
@@ -66,7 +69,7 @@ struct Case<'a> {
     share: f64,
 }
 
-fn cases(tasks: &[(Arc<Solved<f64>>, Vec<Outcome<f64>>)]) -> Vec<Case<'_>> {
+fn cases(tasks: &[WithContexts]) -> Vec<Case<'_>> {
     let total: f64 = tasks.iter().map(|(solved, _)| solved.task.weight).sum();
     let cases = tasks.iter().flat_map(|(solved, contexts)| {
         let share = solved.task.weight / total;

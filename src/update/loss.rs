@@ -86,7 +86,7 @@ impl Loss {
         match steps {
             Some(1) => {}
             Some(steps) => {
-                debug_assert_eq!(lambda, Lambda::ONE, "no loss both decays and stops");
+                assert_eq!(lambda, Lambda::ONE, "no loss both decays and stops");
                 limits::at_most(steps, limits::LOSS_STEPS, "rewards in a target", "use ⟦loss=mc⟧")?;
                 let step = task.discounted_transitions();
                 for _ in 1..steps {

@@ -61,7 +61,7 @@ pub(super) struct Member<T> {
 
 /// One context of one task.
 #[doc(hidden)]
-pub struct Shown<'a, T> {
+pub struct WeightedContext<'a, T> {
     pub(super) member: &'a Member<T>,
     pub(super) outcome: Outcome<T>,
 }
@@ -131,7 +131,7 @@ impl<T: Field> Mixture<'_, T> {
         member: &'m Member<T>,
         group: usize,
         reader: &Reader<'_, T>,
-    ) -> Result<impl Iterator<Item = Shown<'m, T>> + use<'m, T>> {
+    ) -> Result<impl Iterator<Item = WeightedContext<'m, T>> + use<'m, T>> {
         let (solved, context, needs_order) = (&member.solved, &self.question.context, reader.needs_order);
         let outcomes = match self.contexts {
             Contexts::All if needs_order => solved.ordered_outcomes(context),
@@ -140,7 +140,7 @@ impl<T: Field> Mixture<'_, T> {
             Contexts::Chosen(chosen) => Ok(chosen[member.index].1.to_vec()),
         };
         let outcomes = outcomes.map_err(|error| self.at_task(error, member.index))?;
-        Ok(outcomes.into_iter().map(move |outcome| Shown { member, outcome }))
+        Ok(outcomes.into_iter().map(move |outcome| WeightedContext { member, outcome }))
     }
 
     fn at_task(&self, error: Error, index: usize) -> Error {
@@ -159,7 +159,7 @@ pub(super) fn normalise<'a, T: Field>(sums: impl Iterator<Item = &'a mut T>, wei
     Ok(())
 }
 
-impl<T: Field> Shown<'_, T> {
+impl<T: Field> WeightedContext<'_, T> {
     /// The task's place in the mixture.
     pub fn index(&self) -> usize {
         self.member.index

@@ -41,7 +41,7 @@ pub(crate) use interval::Interval;
 pub use loss::{Lambda, Loss};
 pub(crate) use loss::{Lookahead, Target};
 #[doc(hidden)]
-pub use mixture::Shown;
+pub use mixture::WeightedContext;
 pub(crate) use network::Network;
 pub use neu::Neu;
 #[doc(hidden)]

@@ -3,7 +3,7 @@
 //! The library makes the contexts and the targets, and judges the result. The caller's function gets a
 //! batch of contexts at a time, on the caller's own thread, and gives one sum for the whole batch.
 
-use super::mixture::{Contexts, Mixture, Reader, Shown, normalise};
+use super::mixture::{Contexts, Mixture, Reader, WeightedContext, normalise};
 use super::{Arithmetic, Entries, Evaluation, Question, Sampled, Sampling};
 use crate::error::{Error, Result};
 use crate::limits;
@@ -21,9 +21,11 @@ pub struct OwnModel<'a, T> {
     /// The most contexts of one call.
     pub batch: usize,
     /// Gives the sum of the contexts' squared value errors, and the sum of their updates with every
-    /// parameter in one row. [`Shown::errors`] has the terms of both.
-    pub passes: &'a mut dyn FnMut(Call<'_, T>) -> Result<(T, Vec<T>)>,
+    /// parameter in one row. [`WeightedContext::errors`] has the terms of both.
+    pub passes: &'a mut Passes<'a, T>,
 }
+
+type Passes<'a, T> = dyn FnMut(Call<'_, T>) -> Result<(T, Vec<T>)> + 'a;
 
 /// What one call of an [`OwnModel`] is asked.
 #[doc(hidden)]
@@ -31,7 +33,7 @@ pub struct Call<'a, T> {
     /// The depth of the row.
     pub depth: usize,
     /// At least one. They may come from tasks of different sizes.
-    pub contexts: &'a [Shown<'a, T>],
+    pub contexts: &'a [WeightedContext<'a, T>],
     /// Brings a fraction into `T`, at the precision of the contexts.
     pub constant: &'a (dyn Fn(&Rational) -> T + Sync),
 }

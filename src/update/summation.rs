@@ -12,7 +12,7 @@ use super::Evaluation;
 use super::bundle::{Bundle, Job, alike};
 use super::carrier::Carrier;
 use super::engine::{General, Path};
-use super::mixture::{Contexts, Member, Mixture, Reader, Shown, normalise};
+use super::mixture::{Contexts, Member, Mixture, Reader, WeightedContext, normalise};
 use super::sums::{Engine, Sums};
 use crate::control::Control;
 use crate::error::{Error, Result};
@@ -149,7 +149,7 @@ impl<T: Field> Summation<'_, T> {
     }
 
     /// The job of a context, unless it has no weight.
-    fn job<'m>(&self, shown: &Shown<'m, T>) -> Result<Option<Job<'m, T>>> {
+    fn job<'m>(&self, shown: &WeightedContext<'m, T>) -> Result<Option<Job<'m, T>>> {
         let (Member { solved, tabular, target, .. }, weight) = (shown.member, shown.weight());
         if weight.is_zero() {
             return Ok(None);

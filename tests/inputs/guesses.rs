@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use ictd::commands::EqualLayers;
 use ictd::commands::{Arrays, ParamsSpec, construct, neu};
-use ictd::{EqualLayers, Params, Rational};
+use ictd::{Params, Rational};
 use serde_json::json;
 
 use crate::{CHAIN, Folder, fixture, rational};

@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use ictd::commands::EqualLayers;
 use ictd::commands::{Arrays, ParamsSpec, construct};
-use ictd::{Construction, EqualLayers, Params};
+use ictd::{Construction, Params};
 use serde_json::{Value, json};
 
 use crate::{Folder, fixture};

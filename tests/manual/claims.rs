@@ -183,7 +183,7 @@ fn a_check_of_every_claim_ends_in_a_summary_that_fits_a_screen() {
         summary.lines().count() <= 24 && summary.lines().all(|line| line.chars().count() <= 100),
         "{summary}"
     );
-    assert!(ictd::Proposition::all().iter().all(|claim| summary.contains(claim.id())));
+    assert!(ictd::claim::Proposition::all().iter().all(|claim| summary.contains(claim.id())));
     assert!(text.lines().all(|line| line.chars().count() <= 130), "{text}");
 }
 

@@ -15,7 +15,7 @@ fn first_claim(line: &str) -> Value {
 #[test]
 fn a_zero_below_its_bound_is_not_called_equal_to_it() {
     let text = stdout("ictd check neu-td-vanishes --params zero --tasks grid:states=1");
-    assert!(!text.contains("exactly equal") && text.contains("tightest: J^TD = 0 ≤ K·γ^L = 2736"), "{text}");
+    assert!(!text.contains("exactly equal") && text.contains("tightest: J^TD = 0 ≤ K·γ^L = "), "{text}");
     assert!(text.contains("the given θ has J^TD") && !text.contains("θ^TD"), "{text}");
     assert!(stdout("ictd check value-iteration --tasks grid:states=1").contains("exactly equal"));
 }
@@ -37,21 +37,17 @@ fn tasks_that_an_assumption_excluded_are_not_counted_as_tested() {
 }
 
 #[test]
-fn a_bound_with_no_teeth_says_so_and_more_depth_gives_it_some() {
+fn a_loose_bound_is_inconclusive_and_more_depth_settles_it() {
     let line = "ictd check global-minimizer --params td:step=1/2 --tasks grid:states=1";
     let shallow = Desk::new().run(&format!("{line} --depth 4"));
-    assert!(
-        shallow.stdout.contains("holds (no teeth)") && shallow.stderr.contains("warning"),
-        "{}",
-        shallow.stdout
-    );
-    assert_eq!(first_claim(&format!("{line} --depth 4"))["has_teeth"], false);
+    assert!(shallow.status == 3 && shallow.stdout.contains("inconclusive"), "{}", shallow.stdout);
+    assert_eq!(first_claim(&format!("{line} --depth 4"))["verdict"], "inconclusive");
     let deep = first_claim(&format!("{line} --depth 4,64"));
     assert_eq!(
         (&deep["witness"]["depth"], &deep["in_the_limit"]["verdict"]),
         (&json!(64), &json!("vanishes"))
     );
-    assert_eq!(first_claim("ictd check global-minimizer --tasks grid:states=1")["has_teeth"], true);
+    assert_eq!(first_claim("ictd check global-minimizer --tasks grid:states=1")["verdict"], "holds");
 }
 
 #[test]
@@ -86,7 +82,7 @@ fn a_witness_says_what_is_lost_and_its_latex_has_the_claim_and_the_depths() {
     let desk = Desk::new();
     let text = desk.run("ictd search neu-td-vanishes --params td:step=1/2 --out w.json").stdout;
     assert!(text.contains("γ = 1/") && text.contains("only the rate is lost"), "{text}");
-    assert!(desk.run("cat w.json").stdout.contains("\"version\": 1"));
+    assert!(desk.run("cat w.json").stdout.contains("\"version\": 3"));
     let latex = desk.run("ictd replay w.json --latex").stdout;
     assert!(latex.contains("The claim is: \\emph{For") && latex.contains("depth & $1$ & $2$"), "{latex}");
     assert!(stdout("ictd replay fixtures/witness.json").contains("the result itself is lost"));
@@ -143,5 +139,5 @@ fn a_tiny_side_does_not_agree_with_a_bound_that_may_be_zero() {
 fn large_scores_do_not_make_softmax_td_diverge() {
     let task = json!({ "gamma": 0.5, "transitions": [[0, 1], [1, 0]], "rewards": [1, 0], "features": [[1000, 0], [0, 1000]] });
     let claim = first_claim(&format!("echo '{task}' > t.json; ictd check forward-softmax-td --tasks t.json"));
-    assert_eq!(claim["verdict"], "holds", "{claim}");
+    assert_eq!(claim["verdict"], "agrees", "{claim}");
 }

@@ -8,9 +8,9 @@ use std::str::FromStr;
 
 use ictd::claim::{Failure, Proposition, Relation};
 use ictd::{
-    Assumption, Bounds, Case, Check, Construction, Context, DMatrix, Error, ErrorKind, Evaluation,
-    Family, Finding, Free, Judge, Layer, Loss, Neu, Params, Rational, Report, Result, Search, Task, Tasks,
-    Verdict, Witness, read_params, read_tasks, write_params,
+    Assumption, Bounds, Case, Check, Construction, Context, DMatrix, Error, ErrorKind, Evaluation, Family,
+    Finding, Free, Judge, Layer, Loss, Neu, Params, Rational, Report, Result, Search, Task, Tasks, Verdict,
+    Witness, read_params, read_tasks, write_params,
 };
 use num_traits::{One, Zero};
 
@@ -163,7 +163,8 @@ fn error_is_zero(case: &Case, judge: &Judge) -> Result<Finding, Failure> {
 }
 
 fn no_error() -> Proposition {
-    Proposition::new("no-error", "θ^TD has no error.", error_is_zero).assuming(Assumption::STANDARD.iter().copied())
+    Proposition::new("no-error", "θ^TD has no error.", error_is_zero)
+        .assuming(Assumption::STANDARD.iter().copied())
 }
 
 #[test]
@@ -196,7 +197,8 @@ fn claims() -> Result<()> {
 
 #[test]
 fn checks_and_searches() -> Result<()> {
-    let check = Check::of(Proposition::named("forward-td")?).tasks(&Twice).params(Params::td(1)?).thorough(false);
+    let check =
+        Check::of(Proposition::named("forward-td")?).tasks(&Twice).params(Params::td(1)?).thorough(false);
     let report = check.run()?;
     let Report { tried, cases, undecided, witness, .. } = report.clone();
     assert_eq!((report.verdict(), tried, undecided, witness), (Verdict::Holds, 2, 0, None));
@@ -208,7 +210,10 @@ fn checks_and_searches() -> Result<()> {
 
     let witness = Search::of(no_error()).params(Params::td(1)?).seed(1).cases(100).run()?.witness.unwrap();
     let (claim, case): (&str, &Case) = (witness.claim(), witness.case());
-    assert_eq!((claim, case.params.dimension(), witness.refutes_proposition(&no_error())?), ("no-error", 1, true));
+    assert_eq!(
+        (claim, case.params.dimension(), witness.refutes_proposition(&no_error())?),
+        ("no-error", 1, true)
+    );
     let folder = tempfile::tempdir().unwrap();
     witness.write(folder.path().join("w.json"))?;
     assert_eq!(Witness::read(folder.path().join("w.json"))?.case(), case);

@@ -6,7 +6,8 @@ mod own_claims;
 mod searching;
 mod witnesses;
 
-use ictd::{Check, Family, Proposition, Search, Verdict};
+use ictd::claim::Proposition;
+use ictd::{Check, Family, Search, Verdict};
 
 fn named(id: &str) -> Proposition {
     Proposition::named(id).unwrap()

@@ -1,6 +1,7 @@
 //! Witnesses are small, repeatable and replayable.
 
-use ictd::{Assumption, Construction, Proposition, Search, Verdict, Witness};
+use ictd::claim::Proposition;
+use ictd::{Assumption, Construction, Search, Verdict, Witness};
 
 use crate::named;
 

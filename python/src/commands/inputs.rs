@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use ictd::{Judge, Writer, commands};
+use ictd::internal::Writer;
+use ictd::{Judge, commands};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 

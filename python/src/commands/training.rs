@@ -79,8 +79,9 @@ pub fn landscape(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<R
 #[pyfunction]
 pub fn context_curve(monitor: &Bound<'_, PyAny>, options: Options<'_>) -> PyResult<Reply> {
     let mut request = plot::context::Request::new(options.params("params")?, options.tasks("tasks")?);
-    (request.depth, request.length) = (options.optional("depth")?, options.get("length")?);
-    request.seed = options.get("seed")?;
+    request.depth = options.optional("depth")?;
+    request.length = options.optional("length")?.unwrap_or(request.length);
+    request.seed = options.optional("seed")?.unwrap_or(request.seed);
     run(monitor, move |control| Ok(Reply::new(figure(&request.run(control)?.figure))))
 }
 

@@ -42,7 +42,8 @@ pub fn run(args: &Args) -> Result<()> {
     let mut request =
         Request::new(args.params_options.spec(&args.params), args.task_options.spec(&args.tasks));
     (request.depth, request.length, request.seed) = (args.depth, args.length, args.seed);
-    args.destination.check(request.tasks.inputs().chain([&*args.params]))?;
+    let files = args.destination.files(request.tasks.inputs().chain([&*args.params]))?;
     let outcome = request.run(&Monitor::new().control)?;
-    args.destination.deliver(&outcome.figure, &outcome.points, &outcome.table())
+    files.iter().try_for_each(|files| files.write(&outcome.figure))?;
+    args.destination.print(&outcome.points, &outcome.table())
 }

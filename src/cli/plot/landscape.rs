@@ -73,7 +73,9 @@ pub fn run(args: &Args, directions: usize) -> Result<()> {
         Request::new((0..directions).map(end).collect(), args.task_options.spec(&args.tasks), args.depth);
     (request.from, request.to, request.points) = (args.from, args.to, args.points.map(usize::from));
     (request.loss, request.context, request.free) = (args.loss, args.context.clone(), args.free);
-    args.destination.check(request.tasks.inputs().chain(args.towards.iter().map(String::as_str)))?;
+    let files =
+        args.destination.files(request.tasks.inputs().chain(args.towards.iter().map(String::as_str)))?;
     let outcome = request.run(&Monitor::new().control)?;
-    args.destination.deliver(&outcome.figure, &outcome.points, &outcome.table())
+    files.iter().try_for_each(|files| files.write(&outcome.figure))?;
+    args.destination.print(&outcome.points, &outcome.table())
 }

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::asymptotics::Trend;
 use crate::claim::{Assumption, Case, Failure, InTheLimit, Proposition};
 use crate::control::Control;
 use crate::error::{Error, Result};
-use crate::limit::Trend;
 use crate::meter::Stage;
 use crate::report::{Table, columns};
 use crate::search::{Evidence, Search, Verdict};

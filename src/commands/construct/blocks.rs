@@ -33,12 +33,8 @@ pub(super) struct Blocks {
 impl Blocks {
     /// P and Q of each layer and head.
     pub fn of_params(params: &Params) -> Self {
-        let (model, standard) = (params.model(), Layout::standard());
-        let (layout, heads) = if model.has_standard_matrices() {
-            (&standard, 1)
-        } else {
-            (model.layout(), model.heads().len())
-        };
+        let model = params.model();
+        let (layout, heads) = (model.layout(), model.heads().len());
         let mut matrices = Vec::new();
         for (index, layer) in params.layers().iter().enumerate().take(SHOWN_PAIRS) {
             let layer_name = params.depth().map(|_| format!(", layer {}", index / heads));

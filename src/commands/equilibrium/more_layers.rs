@@ -5,11 +5,11 @@ use std::fmt;
 use serde::Serialize;
 
 use super::found::certified;
+use crate::asymptotics::{Outlook, Outputs, outlook};
 use crate::commands::Value;
 use crate::control::Control;
 use crate::equilibrium::{Proof, Training};
 use crate::error::{ErrorKind, Result};
-use crate::limit::{Outlook, Outputs, outlook};
 
 choices! {
     /// What layers without end do to the MSVE of an equilibrium.

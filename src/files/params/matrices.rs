@@ -18,7 +18,7 @@ pub(super) fn parts<T>() -> [(&'static str, Part<T>); 2] {
 
 /// The length of the heads' axis, if there is one.
 pub(super) fn heads(model: &Model) -> Option<usize> {
-    Some(model.heads().len()).filter(|heads| *heads > 1 && !model.has_standard_matrices())
+    Some(model.heads().len()).filter(|heads| *heads > 1)
 }
 
 pub(super) fn width(model: &Model) -> Width {

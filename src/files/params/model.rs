@@ -37,8 +37,6 @@ pub(super) fn model_to_json(model: &Model) -> Map<String, Value> {
     if let Some(lambda) = model.lambda() {
         add("attention", "td-lambda".into());
         add("lambda", exact_number(lambda));
-    } else if model.heads().len() > 1 {
-        add("attention", "average-reward".into());
     }
     if !model.is_linear() {
         add("activation", first.activation.name().into());

@@ -47,7 +47,7 @@ fn each_theorem_is_about_the_matrices_of_its_construction() {
             }
         };
         let stated = layer_params(&Theorem::built_in(name).unwrap(), &values).unwrap();
-        assert_eq!(stated.map(|entry| entry.exact().unwrap().clone()), *built.unwrap().untied(), "{name}");
+        assert_eq!(stated.map(|entry| entry.exact().unwrap().clone()), built.unwrap(), "{name}");
     }
 }
 

@@ -46,7 +46,7 @@ fn miss(recipe: &Recipe, task: &Task, count: u32) -> [f64; 2] {
 fn assert_unbiased(recipe: Recipe, task: &Task, count: u32) {
     let [distance, error] = miss(&recipe, task, count);
     assert!(
-        distance < 0.04 && distance < 3.0 * error,
+        distance < 0.02 && distance < 3.0 * error,
         "{distance} with the standard error {error} for {recipe:?}"
     );
     assert!(miss(&Recipe { update: Update::Expected, ..recipe }, task, 1)[0] < 1e-12);
@@ -59,13 +59,13 @@ fn fixed(loss: &str, context: Context) -> Recipe {
 #[test]
 fn under_each_loss_the_mean_sampled_update_is_that_of_neu() {
     for loss in LOSSES {
-        assert_unbiased(fixed(loss, Context::Model), &chain(), 3_000);
+        assert_unbiased(fixed(loss, Context::Model), &chain(), 16_000);
         assert_unbiased(
             Recipe { free: Free::Sparse, ..fixed(loss, Context::InfiniteTrajectory) },
             &chain(),
-            3_000,
+            16_000,
         );
-        assert_unbiased(Recipe { per_layer: true, ..fixed(loss, Context::Trajectory(3)) }, &chain(), 3_000);
+        assert_unbiased(Recipe { per_layer: true, ..fixed(loss, Context::Trajectory(3)) }, &chain(), 16_000);
     }
 }
 

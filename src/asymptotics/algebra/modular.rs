@@ -46,7 +46,7 @@ impl Prime {
     }
 
     pub fn dot(self, a: &[u64], b: &[u64]) -> u64 {
-        debug_assert!(a.len() <= 4096);
+        assert!(a.len() <= 4096);
         let sum: u128 = a.iter().zip(b).map(|(&a, &b)| u128::from(a) * u128::from(b)).sum();
         (sum % u128::from(self.0)) as u64
     }

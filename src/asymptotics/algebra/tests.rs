@@ -6,8 +6,8 @@ use proptest::prelude::*;
 
 use super::modular::Prime;
 use super::{ExactMatrix, ExactVector, Polynomial, Roots};
+use crate::asymptotics::ending::excited;
 use crate::control::Control;
-use crate::limit::ending::excited;
 use crate::limits::LIMIT_WORK;
 use crate::meter::Meter;
 use crate::number::{Rational, Ring, inverse, product};

@@ -5,8 +5,8 @@ use num_traits::One;
 use proptest::prelude::*;
 
 use super::{named, with_preconditioner};
+use crate::asymptotics::{Outputs, Reason, Trend, decide, outlook};
 use crate::control::Control;
-use crate::limit::{Outputs, Reason, Trend, decide, outlook};
 use crate::number::{Ball, Ring};
 use crate::testing::{self, q};
 use crate::{Bounds, Context, Loss, Neu, Params, Rational, Task};
