@@ -219,7 +219,8 @@ def neu(
     if inside:
         names = [one if isinstance(one, str) else f"θ {number}" for number, one in enumerate(several, 1)]
         return _inside_a_claim(inside, request, list(zip(names, specs, strict=True)), None)
-    return result_of(Reply(_native.neu, **request | {"params": specs}))
+    request["params"] = specs
+    return result_of(Reply(_native.neu, **request))
 
 
 def _several(option: Any) -> list[Any] | None:

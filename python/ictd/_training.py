@@ -211,7 +211,8 @@ def inspect(
     arguments["tasks"] = tasks_spec(tasks, of_tasks)
     if isinstance(params, Network):
         return read_inspection(Runner(params, of_params).reply(_native.network_inspect, arguments))
-    return read_inspection(Reply(_native.inspect, **arguments | {"params": params_spec(params, of_params)}))
+    arguments["params"] = params_spec(params, of_params)
+    return read_inspection(Reply(_native.inspect, **arguments))
 
 
 def read_inspection(reply: Reply) -> Inspection:
