@@ -63,7 +63,9 @@ class Params(Mapping[str, Any]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Params):
             return NotImplemented
-        return self.model == other.model and np.array_equal(self.P, other.P) and np.array_equal(self.Q, other.Q)
+        # The depth and the context of a run are only defaults, so they do not make it another θ.
+        own, others = ({**params.model, "trained": None} for params in (self, other))
+        return own == others and np.array_equal(self.P, other.P) and np.array_equal(self.Q, other.Q)
 
     def __repr__(self) -> str:
         lines = [f"{name} =\n{np.array2string(self[name], formatter={'object': str})}" for name in "PQ"]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use ictd::commands::{Arith, ParamsSpec, TasksSpec};
-use ictd::{Error, ErrorKind, Free, Loss, Rational};
+use ictd::commands::{ParamsSpec, TasksSpec};
+use ictd::{Error, ErrorKind, Rational};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use serde::de::DeserializeOwned;
@@ -59,10 +59,6 @@ impl<'py> Options<'py> {
             .iter()
             .map(|text| text.parse().map_err(|error| at(key, &error)))
             .collect()
-    }
-
-    pub fn out(&self) -> PyResult<Option<PathBuf>> {
-        self.optional("out")
     }
 
     pub fn params(&self, key: &str) -> PyResult<ParamsSpec> {

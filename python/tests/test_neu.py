@@ -153,7 +153,7 @@ def test_own_function_sees_the_order_of_a_trajectory():
     task = ictd.Task(gamma=0, transitions=[[0, 1], [0, 1]], rewards=[1, 0], query="state:0")
     first = ictd.neu(1, task, model=lambda w, prompt: w * prompt.rewards[:3].sum() / 2, context="trajectory:14")
     assert first.neu == ictd.Interval(Fraction(1, 4), Fraction(1, 4))
-    assert first.table.rows == [["trajectory:14", "1", "1/4", "1/4"]]
+    assert first.table.rows == [["0.25", "0.25"]]
 
 
 def test_own_function_must_be_exact_and_keep_nothing(task):

@@ -153,9 +153,11 @@ fn each_construction_runs_its_own_algorithm_and_no_other() {
     for (spec, id) in pairs {
         let case = build(spec);
         assert!(holds(id, &case), "{id}");
-        // Entry 0 is in P and entry 35 in Q's block +Cᵀ.
+        // The first entry of P, and the first of Q's block +Cᵀ, which starts in column 2.
+        let size = case.params.layer(0).p.nrows();
+        let entries = [0, size * size + 2 * size];
         assert!(
-            [0, 35].iter().all(|&entry| !holds(id, &case.with_params(moved(case.params.clone(), entry)))),
+            entries.iter().all(|&entry| !holds(id, &case.with_params(moved(case.params.clone(), entry)))),
             "{id}"
         );
         assert!(id == "forward-td" || !holds("forward-td", &case));
