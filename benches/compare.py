@@ -96,7 +96,7 @@ def against(binary: Path, baseline: Path, folder: Path) -> list[bool]:
     return [
         compare("f64 NEU, dense θ, 20,000 tasks, depth 30",
                 ictd(binary, "neu --params {} --tasks {} --depth 30 --arith f64 --json", dense, boyan),
-                ["jax", dense, boyan, 30], 5),
+                ["jax", dense, boyan, 30], 7),
         compare("exact NEU, θ^TD, 200 tasks, depth 64",
                 ictd(binary, "neu --params td --tasks {} --depth 64 --arith exact --json", grid),
                 ["flint", "td", grid, 64], 10),

@@ -17,13 +17,19 @@ def records(output: str) -> list[Any]:
     return [json.loads(line) for line in output.splitlines()]
 
 
+def meet(first: Any, second: Any) -> bool:
+    return float(first["lo"]) <= float(second["hi"]) and float(second["lo"]) <= float(first["hi"])
+
+
 def same_points(mine: str, theirs: str) -> bool:
-    """Whether both certify the same zeros, with the same digits and the same verdicts."""
+    """Whether both give the same verdicts and the same digits. A box of another size encloses the MSVE otherwise."""
 
-    def points(output: str) -> list[Any]:
-        return [[point.get(key) for key in ("verdict", "blocks", "msve")] for point in records(output)]
+    def same(first: Any, second: Any) -> bool:
+        if (first["verdict"], first["blocks"]) != (second["verdict"], second["blocks"]):
+            return False
+        return first["msve"] == second["msve"] or meet(first["msve"], second["msve"])
 
-    return points(mine) == points(theirs)
+    return all(same(*pair) for pair in zip(records(mine), records(theirs), strict=True))
 
 
 def same_neu(mine: str, theirs: str) -> bool:
@@ -37,8 +43,7 @@ def same_neu(mine: str, theirs: str) -> bool:
 
 def overlapping(mine: str, theirs: str) -> bool:
     """Whether two intervals of J meet. The two versions draw different samples."""
-    first, second = (json.loads(output)["neu"] for output in (mine, theirs))
-    return bool(first["lo"] <= second["hi"] and second["lo"] <= first["hi"])
+    return meet(json.loads(mine)["neu"], json.loads(theirs)["neu"])
 
 
 def beside_release(binary: Path, released: Path) -> list[bool]:
