@@ -2,7 +2,7 @@
 //! tests. They need the feature `proptest`.
 //!
 //! Every value is exact, and shrinks towards few states and simple fractions.
-//! [`Proposition::try_on`](crate::Proposition::try_on) decides a claim on a case that is made of them.
+//! [`Proposition::try_on`](crate::claim::Proposition::try_on) decides a claim on a case that is made of them.
 
 #[cfg(test)]
 mod theorems;

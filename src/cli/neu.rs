@@ -10,10 +10,11 @@ use super::figure::FigureOptions;
 use super::output::{self, Monitor};
 use super::specs::{ParamsOptions, TaskOptions};
 use crate::commands::neu::{Outcome, Request, Row, Setting, Subject, contexts};
-use crate::commands::{Arith, ParamsSpec, Value};
+use crate::commands::{Arith, ParamsSpec};
 use crate::error::{Error, ErrorKind, Result};
 use crate::files::{Destination, MATRIX_EXTENSIONS, Writer, has_npz_name};
 use crate::model::Free;
+use crate::number::print;
 use crate::report::FigureFiles;
 use crate::task::Context;
 use crate::update::Loss;
@@ -214,7 +215,7 @@ fn column_widths(setting: &Setting, first: &Row) -> Vec<usize> {
     };
     let number = match (setting.arith, request.samples) {
         (_, Some(_)) => "1.234e-5 [1.234e-5, 1.234e-5]".len(),
-        (Arith::Exact, _) => Value::FRACTION_WIDTH,
+        (Arith::Exact, _) => print::SHORT,
         _ => request.digits + ".e-10".len(),
     };
     let has_more_rows =

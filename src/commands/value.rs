@@ -56,9 +56,6 @@ pub enum Value {
 }
 
 impl Value {
-    /// The most characters of a fraction that a [`cell`](Self::cell) shows whole.
-    pub(crate) const FRACTION_WIDTH: usize = print::SHORT;
-
     /// The number, the middle of its enclosure, or its estimate.
     pub fn middle(&self) -> Rational {
         match self {

@@ -171,6 +171,7 @@ impl Outcome {
     }
 
     /// Every name that one of the [`figures`](Self::figures) can have.
+    #[cfg(feature = "cli")]
     pub(crate) fn figure_names() -> impl Iterator<Item = &'static str> {
         Folder::figure_names().chain([OUTPUTS])
     }

@@ -32,7 +32,8 @@ impl Request {
     }
 
     /// Refuses an export to Lean of anything but fractions.
-    pub(crate) fn check_lean(&self) -> Result<()> {
+    #[doc(hidden)]
+    pub fn check_lean(&self) -> Result<()> {
         if self.arith != Some(Arith::Exact) {
             return Err(Error::input("Lean evaluates J in fractions; use ⟦arith=exact⟧"));
         }
@@ -236,7 +237,8 @@ impl Outcome {
     }
 
     /// A Lean project in which the specification evaluates J and the MSVE of each row, which must be exact.
-    pub(crate) fn lean(&self) -> Result<Project> {
+    #[doc(hidden)]
+    pub fn lean(&self) -> Result<Project> {
         let request = &self.setting.request;
         let tasks = request.tasks.open::<Rational>(&Control::default())?;
         let by_theta = self.rows.chunk_by(|a, b| a.index == b.index);
