@@ -33,7 +33,7 @@
 //! | state a new claim | [`claim::Proposition`], [`Judge`], [`Finding`] |
 //! | prove what a forward pass runs, for every size | [`prove`] |
 //! | state another layout, heads or construction | [`model`] |
-//! | run any command of the program, with progress and cancelling | [`commands`], [`control`] |
+//! | check, search, replay or evaluate, with progress and cancelling | [`commands`], [`control`] |
 //!
 //! The default feature `cli` builds the `ictd` program. A library user can turn it off. The feature
 //! `proptest` adds the module `strategies`, which draws tasks and parameters for your own property tests.
