@@ -10,7 +10,11 @@ use crate::session::raise;
 /// Writes the file that the user `named`, as (path, fitting extensions, text), and the files that go `beside`
 /// it, as (path, text). If one of them is refused, none is written.
 #[pyfunction]
-fn save(inputs: Vec<PathBuf>, named: (PathBuf, Vec<String>, String), beside: Vec<(PathBuf, String)>) -> PyResult<()> {
+fn save(
+    inputs: Vec<PathBuf>,
+    named: (PathBuf, Vec<String>, String),
+    beside: Vec<(PathBuf, String)>,
+) -> PyResult<()> {
     let (writer, (path, extensions, text)) = (Writer::sparing(inputs), named);
     let extensions: Vec<&str> = extensions.iter().map(String::as_str).collect();
     let mut files = vec![(writer.named(path, &extensions).map_err(raise)?, text)];

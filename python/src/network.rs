@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ictd::commands::inspect::{Prediction, Shown};
 use ictd::claim::Batch;
+use ictd::commands::inspect::{Prediction, Shown};
 use ictd::internal::{Call, OwnModel, WeightedContext};
 use ictd::{DMatrix, Error, ErrorKind, Result};
 use pyo3::prelude::*;
