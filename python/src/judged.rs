@@ -51,8 +51,7 @@ impl Function {
         let arguments = (inputs.clone(), parts.map(grid), Number::from(batch.discount.clone()), call.depth);
         let outputs: Vec<Number> = self.caller.ask(move |py| {
             let found = function.bind(py).call_method1("outputs", arguments);
-            let outputs =
-                found.and_then(|found| found.extract::<Vec<PyRef<'_, Number>>>().map_err(Into::into));
+            let outputs = found.and_then(|found| found.extract::<Vec<PyRef<'_, Number>>>());
             curable(py, outputs.map(|outputs| outputs.iter().map(|output| (**output).clone()).collect()))
         })??;
         let values: Vec<Value> = outputs.iter().map(|output| output.value.clone()).collect();

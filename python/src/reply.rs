@@ -24,7 +24,9 @@ pub enum View {
 
 /// A view that is made when it is called.
 #[pyclass(frozen, module = "ictd._native")]
-pub struct Later(Arc<dyn Fn(&Control) -> Result<View> + Send + Sync>);
+pub struct Later(Arc<MakeView>);
+
+type MakeView = dyn Fn(&Control) -> Result<View> + Send + Sync;
 
 #[pymethods]
 impl Later {

@@ -91,7 +91,8 @@ def test_train_from_a_start_on_ones_own_tasks(task):
     first, last = run.seeds[0].snapshots[0], run.seeds[0].params
     assert first == ictd.construct("td:step=1/2,d=3") != last
     assert run.seeds[0].checkpoints[0]["msve"] == pytest.approx(float(ictd.neu(first, task, depth=2).msve))
-    log = ictd.inspect({name: np.stack([first[name], last[name]])[:, None] for name in "PQ"}, task, depth=2)
+    snapshots = {name: np.stack([first[name], last[name]])[:, None] for name in "PQ"}
+    log = ictd.inspect({**snapshots, "xs": np.arange(2)}, task, depth=2)
     assert log.columns()["msve"][-1] == pytest.approx(run.summary["median"]["msve"])
 
 
