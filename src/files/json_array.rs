@@ -1,8 +1,6 @@
 //! Nested JSON lists, read straight into the number type that is wanted.
 
-use std::fmt;
-
-use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::array::{Array, Width, number, position};
@@ -20,32 +18,63 @@ pub(super) fn read<T: Real>(text: &str, width: Width) -> Result<Array<T>> {
     array(serde_json::from_str(&text).map_err(|error| syntax_error(&text, &error))?, width)
 }
 
-/// A number, or lists of them nested evenly.
+/// A number, or lists of them nested evenly. The text is valid JSON, so its brackets are all that is left to follow.
 pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
-    let opening = raw.get().bytes().filter(|byte| !byte.is_ascii_whitespace());
+    let text = raw.get();
+    let opening = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     let rank = opening.take_while(|byte| *byte == b'[').count();
     if rank == 0 {
-        return leaf(raw.get()).map(Array::scalar);
+        return leaf(text).map(Array::scalar);
     }
     if rank > AXES {
         return Err(Error::input(format!("its lists are nested {rank} deep; remove the outer ones")));
     }
-    let mut reader = Reader {
-        rank,
-        width,
-        lengths: [None; AXES],
-        at: [0; AXES],
-        axis: 0,
-        // Exact for a small task, of which a file can hold millions. Long lists are not yet checked.
-        array: Array::new(Vec::new(), Vec::with_capacity(1 + commas(raw.get()).min(1024))),
-        error: None,
-    };
-    match (&mut reader).deserialize(&mut serde_json::Deserializer::from_str(raw.get())) {
-        Ok(()) => Ok(Array { shape: reader.lengths.into_iter().flatten().collect(), ..reader.array }),
-        Err(_) => Err(reader.error.unwrap_or_else(|| {
-            Error::input(format!("{} is not a list, as the first is", position(&reader.at[..reader.axis])))
-        })),
+    // The capacity is exact for a small task, of which a file can hold millions. Long lists are not yet checked.
+    let mut array = Array::new(Vec::new(), Vec::with_capacity(1 + commas(text).min(1024)));
+    let (mut lengths, mut at, mut open, mut next) = ([None; AXES], [0; AXES], 0, 0);
+    while let Some(byte) = text.as_bytes().get(next) {
+        match byte {
+            b',' | b' ' | b'\n' | b'\r' | b'\t' => {}
+            b'[' if open < rank => (at[open], open) = (0, open + 1),
+            b']' => {
+                open -= 1;
+                check_length(&at[..open], at[open], *lengths[open].get_or_insert(at[open]))?;
+                if open + 1 == rank {
+                    width.check(at[open])?;
+                }
+                if open > 0 {
+                    at[open - 1] += 1;
+                }
+            }
+            _ if open < rank => {
+                return Err(Error::input(format!(
+                    "{} is not a list, as the first is",
+                    position(&at[..open])
+                )));
+            }
+            _ => {
+                let value = first_value(&text[next..]);
+                // Past its limit a row is only counted, so that the refusal can give its length.
+                if at[rank - 1] < width.most() {
+                    array.push(value, width, leaf).map_err(|error| error.at(position(&at[..rank])))?;
+                }
+                at[rank - 1] += 1;
+                next += value.len() - 1;
+            }
+        }
+        next += 1;
     }
+    Ok(Array { shape: lengths.into_iter().flatten().collect(), ..array })
+}
+
+/// The value at the start of `rest`, which is the rest of a list.
+fn first_value(rest: &str) -> &str {
+    if rest.starts_with(['"', '[', '{']) {
+        let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest));
+        return value.map_or(rest, RawValue::get);
+    }
+    let is_end = |byte: u8| byte == b',' || byte == b']' || byte <= b' ';
+    &rest[..rest.bytes().position(is_end).unwrap_or(rest.len())]
 }
 
 fn leaf<T: Real>(raw: &str) -> Result<T> {
@@ -58,69 +87,13 @@ fn leaf<T: Real>(raw: &str) -> Result<T> {
     }
 }
 
-/// Walks nested lists. serde's errors hold only text, so ours waits in `error`.
-struct Reader<T> {
-    rank: usize,
-    width: Width,
-    lengths: [Option<usize>; AXES],
-    at: [usize; AXES],
-    axis: usize,
-    array: Array<T>,
-    error: Option<Error>,
-}
-
-impl<T> Reader<T> {
-    fn keep<V, E: de::Error>(&mut self, result: Result<V>) -> std::result::Result<V, E> {
-        result.map_err(|error| E::custom(self.error.insert(error)))
+/// Refuses the list `at` a position if its `length` is not that of the `first` on its axis.
+fn check_length(at: &[usize], length: usize, first: usize) -> Result<()> {
+    if length == first {
+        return Ok(());
     }
-
-    fn close(&mut self, axis: usize) -> Result<()> {
-        let length = self.at[axis];
-        let first = *self.lengths[axis].get_or_insert(length);
-        if length != first {
-            let (this, other) = (position(&self.at[..axis]), position(&[0; AXES][..axis]));
-            return Err(Error::input(format!(
-                "{this} has {length} entries, but {other} has {first}; give them the same length"
-            )));
-        }
-        if axis + 1 == self.rank { self.width.check(length) } else { Ok(()) }
-    }
-}
-
-impl<'de, T: Real> DeserializeSeed<'de> for &mut Reader<T> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> std::result::Result<(), D::Error> {
-        deserializer.deserialize_seq(self)
-    }
-}
-
-impl<'de, T: Real> Visitor<'de> for &mut Reader<T> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<(), A::Error> {
-        let axis = self.axis;
-        (self.at[axis], self.axis) = (0, axis + 1);
-        if self.axis == self.rank {
-            while let Some(raw) = items.next_element::<&RawValue>()? {
-                // Past its limit a row is only counted, so that the refusal can give its length.
-                if self.at[axis] < self.width.most() {
-                    let pushed = self.array.push(raw.get(), self.width, leaf);
-                    self.keep(pushed.map_err(|error| error.at(position(&self.at[..self.rank]))))?;
-                }
-                self.at[axis] += 1;
-            }
-        } else {
-            while items.next_element_seed(&mut *self)?.is_some() {
-                self.at[axis] += 1;
-            }
-        }
-        self.axis = axis;
-        let closed = self.close(axis);
-        self.keep(closed)
-    }
+    let (this, other) = (position(at), position(&[0; AXES][..at.len()]));
+    Err(Error::input(format!(
+        "{this} has {length} entries, but {other} has {first}; give them the same length"
+    )))
 }

@@ -59,6 +59,7 @@ pub(crate) mod print;
 mod product;
 mod rational;
 mod scaled;
+mod sized;
 mod text;
 mod tiles;
 
@@ -79,9 +80,10 @@ pub(crate) use float::Lanes;
 pub(crate) use inverse::inverse;
 pub(crate) use parts::Enclosing;
 pub(crate) use print::Rounding;
-pub(crate) use product::{Mode, Operand, add_product, columns, multiply, product, transposed};
+pub(crate) use product::{Mode, Operand, add_product, columns, copy, multiply, product, transposed};
 pub use rational::Rational;
 pub(crate) use scaled::{Base, Scaled};
+pub(crate) use sized::{ANY, Products};
 
 use crate::error::Result;
 
@@ -138,11 +140,18 @@ pub trait Ring:
     }
 }
 
-/// A computation that can be compiled for several instruction sets. Unlike a closure it can be
-/// marked `#[inline(always)]`, as it and all that it calls must be. `Iterator::zip` and
-/// `copy_from_slice` are not, so an inner loop over registers counts with `enumerate` and copies arrays.
+/// A computation that can be compiled for several instruction sets. It and all that it calls must be
+/// marked `#[inline(always)]`. `Iterator::zip` and `copy_from_slice` are not, so an inner loop over
+/// registers counts with `enumerate` and copies arrays.
 pub trait Kernel {
     fn run(self);
+}
+
+impl<F: FnMut()> Kernel for F {
+    #[inline(always)]
+    fn run(mut self) {
+        self();
+    }
 }
 
 /// `sums += factor·entries`, inside a [`Kernel`].

@@ -68,12 +68,17 @@ pub fn multiply<'a, T: Ring>(
 ) {
     let (a, b) = (a.into(), b.into());
     assert!(a.columns == b.rows, "the inner sizes of a product agree");
-    if out.shape() != (a.rows, b.columns) {
-        reshape(out, a.rows, b.columns, mode);
-    }
+    give_shape(out, a.rows, b.columns, mode);
     T::multiply(out.as_mut_slice(), a, b, mode);
     if mode == Mode::Symmetric {
         mirror(out);
+    }
+}
+
+#[inline]
+pub(super) fn give_shape<T: Ring>(out: &mut DMatrix<T>, rows: usize, columns: usize, mode: Mode) {
+    if out.shape() != (rows, columns) {
+        reshape(out, rows, columns, mode);
     }
 }
 
@@ -109,6 +114,16 @@ pub fn product<'a, T: Ring>(a: impl Into<Operand<'a, T>>, b: impl Into<Operand<'
     let mut out = DMatrix::zeros(0, 0);
     multiply(&mut out, a, b, Mode::Set);
     out
+}
+
+/// `out = from`, in the storage that `out` has if the shape allows.
+#[inline]
+pub fn copy<T: Ring>(out: &mut DMatrix<T>, from: &DMatrix<T>) {
+    if out.shape() == from.shape() {
+        out.as_mut_slice().clone_from_slice(from.as_slice())
+    } else {
+        *out = from.clone()
+    }
 }
 
 /// The product for costly numbers, where a test for zero is nearly free and θ^TD is nearly all zeros.

@@ -2,33 +2,32 @@
 //!
 //! The loops are plain Rust, and all inlined so that each [`Kernel`] has its own copy of them.
 
-use super::{Kernel, Lanes, Mode, Operand, Ring, fuse_each};
+use super::{Kernel, Lanes, Mode, Operand, Products, Ring, fuse_each};
 
 const TILE: usize = 3;
 
-/// In products this small the loop bounds cost as much as the arithmetic. So the shapes that a
-/// layer has under the `model` context or a sliding window, for 3 to 5 features, get a copy with constant bounds.
+/// For 3 to 5 features, the thin products that a layer takes at θ^TD or under a sliding window have constant sizes.
 pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Operand<'_, Lanes>, mode: Mode) {
-    macro_rules! with_shapes {
-        ($($size:literal $states:literal),*) => {
-            with_shapes!(@list $(
-                ($size $size $states false false) ($size $size $states true false) ($states $size $states true false)
-                ($size $states $states false false) ($size $states $states false true) ($size $states $size false true)
-                ($size $size 1 false false) ($size $size 1 true false) ($states $size 1 true false)
-                ($size $states 1 false false) ($size 1 $size false true) ($size 1 $states false true)
-                ($size 2 $size false true) ($size $size 2 false false) ($size $size 2 true false)
+    macro_rules! with_sizes {
+        ($($size:literal),*) => {
+            with_sizes!(@list $(
+                ($size $size 1 false false) ($size $size 1 true false) ($size 1 $size false true)
+                ($size $size 2 false false) ($size $size 2 true false) ($size 2 $size false true)
             )*)
         };
         (@list $(($rows:literal $inner:literal $columns:literal $a:literal $b:literal))*) => {
             match (a.rows, a.columns, b.columns, a.transposed, b.transposed) {
                 $(($rows, $inner, $columns, $a, $b) if mode != Mode::Symmetric => {
-                    Lanes::vectorised(Fixed::<$rows, $inner, $columns, $a, $b> { out, a: a.data, b: b.data, adds: mode == Mode::Add })
+                    Lanes::vectorised(#[inline(always)] || {
+                        let (a, b) = (Operand { transposed: $a, ..*a }, Operand { transposed: $b, ..*b });
+                        Products::<Lanes, $rows, $columns>::of::<$inner>(a, b).by_tiles(None, out, mode);
+                    })
                 })*
                 _ => Lanes::vectorised(AnyShape { out, a, b, mode }),
             }
         };
     }
-    with_shapes!(7 3, 9 4, 11 5);
+    with_sizes!(7, 9, 11);
 }
 
 /// A product of any shape.
@@ -43,34 +42,6 @@ impl<T: Ring + Copy> Kernel for AnyShape<'_, T> {
     #[inline(always)]
     fn run(self) {
         by_layout(self.out, self.a, self.b, self.mode);
-    }
-}
-
-/// An M×K matrix times a K×N one; `A` and `B` say whether they are read transposed.
-struct Fixed<'a, const M: usize, const K: usize, const N: usize, const A: bool, const B: bool> {
-    out: &'a mut [Lanes],
-    a: &'a [Lanes],
-    b: &'a [Lanes],
-    adds: bool,
-}
-
-impl<const M: usize, const K: usize, const N: usize, const A: bool, const B: bool> Kernel
-    for Fixed<'_, M, K, N, A, B>
-{
-    /// A whole column of the result fits in registers.
-    #[inline(always)]
-    fn run(self) {
-        let (a, b) = (&self.a[..M * K], &self.b[..K * N]);
-        for (column, out) in self.out.as_chunks_mut::<M>().0[..N].iter_mut().enumerate() {
-            let mut sums = if self.adds { *out } else { [Lanes::splat(0.0); M] };
-            for inner in 0..K {
-                let right = &b[if B { inner * N + column } else { column * K + inner }];
-                for (row, sum) in sums.iter_mut().enumerate() {
-                    sum.fuse(&a[if A { row * K + inner } else { inner * M + row }], right);
-                }
-            }
-            *out = sums;
-        }
     }
 }
 

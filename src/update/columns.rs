@@ -7,13 +7,29 @@
 //! So A = I + V Kᵀ. A layer costs O(D²n), which beats the Gram matrix when there are fewer columns
 //! than rows. `Ictd.columns_pass` proves these formulas.
 
+use std::mem::swap;
+
 use nalgebra::DMatrix;
 
-use super::stage::{Back, Stage, copy, empty};
+use super::stage::{Back, Stage, empty};
 use crate::model::Layer;
-use crate::number::{Mode, Ring, add_product, multiply, transposed};
+use crate::number::{ANY, Products, Ring, transposed};
 
-pub(super) struct ColumnStage<T> {
+/// A stage for `count` columns of `size` rows. Vectors have constant sizes for the shapes of the `model`
+/// context on 3 to 5 states with one-hot features.
+pub(super) fn stage_for<T: Ring>(size: usize, count: usize) -> Box<dyn Stage<T>> {
+    if const { T::IS_VECTOR } {
+        match (size, count) {
+            (7, 3) => return ColumnStage::<T, 7, 3>::boxed(),
+            (9, 4) => return ColumnStage::<T, 9, 4>::boxed(),
+            (11, 5) => return ColumnStage::<T, 11, 5>::boxed(),
+            _ => {}
+        }
+    }
+    ColumnStage::<T, ANY, ANY>::boxed()
+}
+
+struct ColumnStage<T, const D: usize, const N: usize> {
     columns: DMatrix<T>,
     values: DMatrix<T>,
     keys: DMatrix<T>,
@@ -26,14 +42,30 @@ pub(super) struct ColumnStage<T> {
     keys_z: DMatrix<T>,
 }
 
-impl<T: Ring> ColumnStage<T> {
-    pub fn new() -> Self {
+impl<T: Ring, const D: usize, const N: usize> ColumnStage<T, D, N> {
+    fn boxed() -> Box<dyn Stage<T>> {
         let [columns, values, keys, scores, u, values_u, z, keys_z] = empty();
-        Self { columns, values, keys, scores, u, values_u, z, keys_z }
+        Box::new(Self { columns, values, keys, scores, u, values_u, z, keys_z })
+    }
+
+    /// Writes `scores` = `read`ᵀ·`vector`, and `out` = `vector` + `written`·`scores`.
+    fn carry(
+        vector: &DMatrix<T>,
+        [read, written]: [&DMatrix<T>; 2],
+        scores: &mut DMatrix<T>,
+        out: &mut DMatrix<T>,
+    ) {
+        T::vectorised(
+            #[inline(always)]
+            || {
+                Products::<T, N, 1>::of::<D>(transposed(read), vector).write(scores);
+                Products::<T, D, 1>::of::<N>(written, &*scores).write_plus(vector, out);
+            },
+        );
     }
 }
 
-impl<T: Ring> Stage<T> for ColumnStage<T> {
+impl<T: Ring, const D: usize, const N: usize> Stage<T> for ColumnStage<T, D, N> {
     fn state(&self) -> &DMatrix<T> {
         &self.columns
     }
@@ -44,24 +76,26 @@ impl<T: Ring> Stage<T> for ColumnStage<T> {
 
     fn advance(&mut self, layer: &Layer<T>, weights: &DMatrix<T>, next: &mut DMatrix<T>) {
         let Self { columns, values, keys, scores, .. } = self;
-        multiply(values, &layer.p, &*columns, Mode::Set);
-        weigh(values, weights);
-        multiply(keys, transposed(&layer.q), &*columns, Mode::Set);
-        multiply(scores, transposed(keys), &*columns, Mode::Set);
-        copy(next, columns);
-        add_product(next, &*values, &*scores);
+        T::vectorised(
+            #[inline(always)]
+            || {
+                Products::<T, D, N>::of::<D>(&layer.p, &*columns).write(values);
+                weigh(values, weights);
+                Products::<T, D, N>::of::<D>(transposed(&layer.q), &*columns).write(keys);
+                Products::<T, N, N>::of::<D>(transposed(keys), &*columns).write(scores);
+                Products::<T, D, N>::of::<N>(&*values, &*scores).write_plus(columns, next);
+            },
+        );
     }
 
     fn carry_readout(&mut self, u: &mut DMatrix<T>) {
-        copy(&mut self.u, u);
-        multiply(&mut self.values_u, transposed(&self.values), &*u, Mode::Set);
-        add_product(u, &self.keys, &self.values_u);
+        swap(&mut self.u, u);
+        Self::carry(&self.u, [&self.values, &self.keys], &mut self.values_u, u);
     }
 
     fn carry_query(&mut self, z: &mut DMatrix<T>) {
-        copy(&mut self.z, z);
-        multiply(&mut self.keys_z, transposed(&self.keys), &*z, Mode::Set);
-        add_product(z, &self.values, &self.keys_z);
+        swap(&mut self.z, z);
+        Self::carry(&self.z, [&self.keys, &self.values], &mut self.keys_z, z);
     }
 
     /// ```text
@@ -71,19 +105,27 @@ impl<T: Ring> Stage<T> for ColumnStage<T> {
     fn pull_back(&self, layer: &Layer<T>, weights: &DMatrix<T>, update: &mut Layer<T>, back: Back<'_, T>) {
         let Self { columns, values, keys, scores, u, values_u, z, keys_z } = self;
         let Back { adjoint, scratch: [by_values, by_scores, by_keys], needs_adjoint } = back;
-        multiply(by_values, &*adjoint, transposed(scores), Mode::Set);
-        add_product(by_values, u, transposed(keys_z));
-        weigh(by_values, weights);
-        multiply(by_scores, transposed(values), &*adjoint, Mode::Set);
-        multiply(by_keys, columns, transposed(by_scores), Mode::Set);
-        add_product(by_keys, z, transposed(values_u));
-        add_product(&mut update.p, &*by_values, transposed(columns));
-        add_product(&mut update.q, columns, transposed(by_keys));
-        if needs_adjoint {
-            add_product(adjoint, keys, &*by_scores);
-            add_product(adjoint, transposed(&layer.p), &*by_values);
-            add_product(adjoint, &layer.q, &*by_keys);
-        }
+        T::vectorised(
+            #[inline(always)]
+            || {
+                Products::<T, D, N>::of::<N>(&*adjoint, transposed(scores))
+                    .plus::<1>(u, transposed(keys_z))
+                    .write(by_values);
+                weigh(by_values, weights);
+                Products::<T, N, N>::of::<D>(transposed(values), &*adjoint).write(by_scores);
+                Products::<T, D, N>::of::<N>(columns, transposed(by_scores))
+                    .plus::<1>(z, transposed(values_u))
+                    .write(by_keys);
+                Products::<T, D, D>::of::<N>(&*by_values, transposed(columns)).add_to(&mut update.p);
+                Products::<T, D, D>::of::<N>(columns, transposed(by_keys)).add_to(&mut update.q);
+                if needs_adjoint {
+                    Products::<T, D, N>::of::<N>(keys, &*by_scores)
+                        .plus::<D>(transposed(&layer.p), &*by_values)
+                        .plus::<D>(&layer.q, &*by_keys)
+                        .add_to(adjoint);
+                }
+            },
+        );
     }
 }
 

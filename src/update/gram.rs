@@ -5,9 +5,9 @@
 
 use nalgebra::DMatrix;
 
-use super::stage::{Back, Stage, copy, empty};
+use super::stage::{Back, Stage, empty};
 use crate::model::Layer;
-use crate::number::{Mode, Ring, add_product, multiply, transposed};
+use crate::number::{Mode, Ring, add_product, copy, multiply, transposed};
 
 /// Writes P G and A.
 pub(super) fn form_map<T: Ring>(

@@ -6,9 +6,9 @@
 use nalgebra::DMatrix;
 
 use super::columns::weigh;
-use super::stage::{Form, copy, empty};
+use super::stage::{Form, empty};
 use crate::model::Layer;
-use crate::number::{Mode, Ring, add_product, multiply, transposed};
+use crate::number::{Mode, Ring, add_product, copy, multiply, transposed};
 
 /// The context as the last layer gets it.
 pub(super) struct Carried<'a, T> {

@@ -9,28 +9,30 @@
 //! ```
 //!
 //! So one pass serves every query state, and TF = u_{l+1}ᵀ A_l z_l at each layer. Its gradient has
-//! a direct part through that A_l and a part through the later G. [`GramStage`] or [`ColumnStage`] carries
+//! a direct part through that A_l and a part through the later G. A [`Stage`] carries
 //! both back. Buffers are reused from one context to the next.
 
 use nalgebra::DMatrix;
 
 use super::chain::Chain;
-use super::columns::ColumnStage;
+use super::columns;
 use super::first_map::FirstMap;
 use super::gram::GramStage;
 use super::last_layer::{Carried, LastLayer};
-use super::stage::{Back, Form, Stage, copy, empty};
+use super::stage::{Back, Form, Stage, empty};
 use crate::control::Control;
 use crate::error::Result;
 use crate::limits;
 use crate::model::Params;
-use crate::number::{Budget, Mode, Ring, add_product, multiply, transposed};
+use crate::number::{Budget, Mode, Ring, add_product, copy, multiply, transposed};
 use crate::task::Columns;
 
 /// The Transformer on one context.
 pub struct Network<T> {
     stages: Vec<Box<dyn Stage<T>>>,
     form: Form,
+    /// The rows and columns of the state, for which the stages were made.
+    shape: (usize, usize),
     /// Those of the columns. No weights at all stand for weights of 1.
     weights: DMatrix<T>,
     last: LastLayer<T>,
@@ -58,6 +60,7 @@ impl<T: Ring> Network<T> {
         Self {
             stages,
             form,
+            shape: (0, 0),
             weights,
             last,
             adjoint,
@@ -74,10 +77,10 @@ impl<T: Ring> Network<T> {
         Self { control: Some(control.clone()), ..self }
     }
 
-    /// Runs `depth` layers on a context. Thin contexts are cheaper as columns than as G.
+    /// Runs `depth` layers on a context.
     pub fn run(&mut self, params: &Params<T>, context: &Columns<T>, depth: usize) -> Result<()> {
         let (size, count) = context.entries.shape();
-        self.reserve(if count < size { Form::Columns } else { Form::Gram }, depth, size, count)?;
+        self.reserve(depth, size, count)?;
         let first = self.stages[0].state_mut();
         if self.form == Form::Columns {
             copy(first, &context.entries);
@@ -97,20 +100,24 @@ impl<T: Ring> Network<T> {
         depth: usize,
         gradient: &'a mut Params<T>,
     ) -> Result<Window<'a, T>> {
-        self.reserve(Form::Gram, depth, columns.nrows(), columns.nrows())?;
+        self.reserve(depth, columns.nrows(), columns.nrows())?;
         multiply(self.stages[0].state_mut(), columns, transposed(columns), Mode::Symmetric);
         self.forward(params, depth)?;
         Ok(Window { network: self, params, depth, gradient })
     }
 
-    fn reserve(&mut self, form: Form, depth: usize, size: usize, count: usize) -> Result<()> {
+    /// Thin contexts are cheaper as columns than as G.
+    fn reserve(&mut self, depth: usize, size: usize, count: usize) -> Result<()> {
         limits::fits_memory(held(depth, size, count) * size_of::<T>())?;
-        if std::mem::replace(&mut self.form, form) != form {
+        let (form, shape) =
+            if count < size { (Form::Columns, (size, count)) } else { (Form::Gram, (size, size)) };
+        if self.shape != shape {
+            (self.form, self.shape) = (form, shape);
             self.stages.clear();
         }
         self.stages.resize_with(depth, || match form {
             Form::Gram => Box::new(GramStage::new()),
-            Form::Columns => Box::new(ColumnStage::new()),
+            Form::Columns => columns::stage_for(size, count),
         });
         Ok(())
     }

@@ -29,12 +29,12 @@ use nalgebra::DMatrix;
 use super::attention::{Backward, Forward, Rule, clear_rounding};
 use super::columns::weigh;
 use super::masks::Recursion;
-use super::stage::{copy, empty};
+use super::stage::empty;
 use crate::control::Control;
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::model::{Activation, Head, Model, Params, Prompt};
-use crate::number::{Analytic, Budget, Mode, Rational, add_product, columns, multiply, transposed};
+use crate::number::{Analytic, Budget, Mode, Rational, add_product, columns, copy, multiply, transposed};
 
 /// A model on one prompt. Its buffers are reused from one prompt to the next.
 pub struct Pass<'a, T> {

@@ -47,13 +47,3 @@ pub(super) struct Back<'a, T> {
 pub(super) fn empty<T: Ring, const N: usize>() -> [DMatrix<T>; N] {
     std::array::from_fn(|_| DMatrix::zeros(0, 0))
 }
-
-/// `out = from`, in the storage that `out` has if the shape allows.
-#[inline]
-pub(super) fn copy<T: Ring>(out: &mut DMatrix<T>, from: &DMatrix<T>) {
-    if out.shape() == from.shape() {
-        out.as_mut_slice().clone_from_slice(from.as_slice())
-    } else {
-        *out = from.clone()
-    }
-}

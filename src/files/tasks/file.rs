@@ -207,9 +207,10 @@ fn read_json<T: Real>(text: &str, path: &Path, supplied: &Supplied) -> Result<Ve
     }
     let (items, default_layout) = json::items(text, path)?;
     let supplied = &Supplied { default_layout, ..supplied.clone() };
-    in_order(items.par_iter().enumerate().map(|(index, item)| {
-        let entry = Source::Json(item).entry(supplied);
-        entry.map_err(|error| if items.len() > 1 { error.at(format!("task {index}")) } else { error })
+    let count = items.len();
+    in_order(items.into_par_iter().enumerate().map(|(index, item)| {
+        let entry = Source::Json(&item).entry(supplied);
+        entry.map_err(|error| if count > 1 { error.at(format!("task {index}")) } else { error })
     }))
 }
 
