@@ -79,10 +79,7 @@ impl<T: Ring, const M: usize, const N: usize, S: Terms<T, M, N>> Products<T, M, 
     /// The shapes of the tiles are the fastest that were measured with 16 registers.
     #[inline(always)]
     pub(super) fn by_tiles(self, base: Option<&[T]>, out: &mut [T], mode: Mode) {
-        assert!(
-            out.len() == M * N && base.is_none_or(|base| base.len() == M * N),
-            "the sizes are those given"
-        );
+        let (base, out) = (base.map(|base| &base[..M * N]), &mut out[..M * N]);
         let mut tiles = Tiles { terms: self.terms, base, out, adds: mode == Mode::Add };
         if const { N <= 2 } {
             tiles.all::<M, 1>();
@@ -133,14 +130,14 @@ impl<T: Ring, const M: usize, const K: usize, const N: usize, S: Terms<T, M, N>>
     fn add_tile<const R: usize, const C: usize>(&self, tile: Tile, sums: &mut [[T; R]; C]) {
         let Self { earlier, a, b } = self;
         earlier.add_tile(tile, sums);
-        assert!(a.data.len() == M * K && b.data.len() == K * N, "the sizes are those given");
         let (a_down, a_across) = if a.transposed { (K, 1) } else { (1, M) };
         let (b_down, b_across) = if b.transposed { (N, 1) } else { (1, K) };
+        let (a, b) = (&a.data[..M * K], &b.data[..K * N]);
         for inner in 0..if K > 5 { not_unrolled(K) } else { K } {
             for column in 0..tile.width {
-                let right = &b.data[inner * b_down + (tile.left + column) * b_across];
+                let right = &b[inner * b_down + (tile.left + column) * b_across];
                 for row in 0..tile.height {
-                    sums[column][row].fuse(&a.data[(tile.top + row) * a_down + inner * a_across], right);
+                    sums[column][row].fuse(&a[(tile.top + row) * a_down + inner * a_across], right);
                 }
             }
         }
@@ -188,6 +185,8 @@ impl<T: Ring, const M: usize, const N: usize, S: Terms<T, M, N>> Tiles<'_, T, M,
 
     #[inline(always)]
     fn one<const R: usize, const C: usize>(&mut self, tile: Tile) {
+        // Without this barrier the compiler keeps what one tile has loaded for the next, and runs out of registers.
+        black_box(());
         let mut sums: [[T; R]; C] = from_fn(|_| from_fn(|_| T::zero()));
         let corner = tile.left * M + tile.top;
         if let Some(start) = if self.adds { Some(&*self.out) } else { self.base } {
