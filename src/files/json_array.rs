@@ -53,13 +53,18 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
                 )));
             }
             _ => {
-                let value = first_value(&text[next..]);
-                // Past its limit a row is only counted, so that the refusal can give its length.
-                if at[rank - 1] < width.most() {
-                    array.push(value, width, leaf).map_err(|error| error.at(position(&at[..rank])))?;
+                let (rest, short) = (&text[next..], ShortDecimal::at_start(&text.as_bytes()[next..]));
+                let length = short.as_ref().map_or_else(|| first_value(rest).len(), |short| short.length);
+                match short {
+                    // Past its limit a row is only counted, so that the refusal can give its length.
+                    _ if at[rank - 1] >= width.most() => {}
+                    Some(short) => array.entries.push(short.value()),
+                    None => array
+                        .push(&rest[..length], width, leaf)
+                        .map_err(|error| error.at(position(&at[..rank])))?,
                 }
                 at[rank - 1] += 1;
-                next += value.len() - 1;
+                next += length - 1;
             }
         }
         next += 1;
@@ -73,13 +78,54 @@ fn first_value(rest: &str) -> &str {
         let value = <&RawValue>::deserialize(&mut serde_json::Deserializer::from_str(rest));
         return value.map_or(rest, RawValue::get);
     }
-    let is_end = |byte: u8| byte == b',' || byte == b']' || byte <= b' ';
-    &rest[..rest.bytes().position(is_end).unwrap_or(rest.len())]
+    &rest[..rest.bytes().position(ends_value).unwrap_or(rest.len())]
+}
+
+/// A number without an exponent, whose digits and power of ten are both exact as floats. So one division gives
+/// the nearest float, and that is 0 or 1 only if the number is.
+struct ShortDecimal {
+    digits: i64,
+    power_of_ten: i64,
+    /// Of its text.
+    length: usize,
+}
+
+impl ShortDecimal {
+    const LONGEST: usize = 15;
+
+    #[inline]
+    fn at_start(rest: &[u8]) -> Option<Self> {
+        let (mut digits, mut sign, mut power_of_ten, mut growth) = (0, 1, 1, 1);
+        for (length, byte) in rest.iter().take(Self::LONGEST + 1).enumerate() {
+            match byte {
+                b'0'..=b'9' => {
+                    (digits, power_of_ten) = (10 * digits + i64::from(byte - b'0'), growth * power_of_ten)
+                }
+                b'.' => growth = 10,
+                b'-' => sign = -1,
+                _ => {
+                    return ends_value(*byte).then_some(Self { digits: sign * digits, power_of_ten, length });
+                }
+            }
+        }
+        None
+    }
+
+    fn value<T: Real>(&self) -> T {
+        if self.power_of_ten == 1 {
+            T::whole(self.digits)
+        } else {
+            T::fraction(self.digits, self.power_of_ten)
+        }
+    }
+}
+
+fn ends_value(byte: u8) -> bool {
+    byte == b',' || byte == b']' || byte <= b' '
 }
 
 fn leaf<T: Real>(raw: &str) -> Result<T> {
     match raw.as_bytes() {
-        [digit @ b'0'..=b'9'] => Ok(T::whole((digit - b'0').into())),
         [b'"', ..] => number(&serde_json::from_str::<String>(raw).unwrap_or_default()),
         [b'[', ..] => Err(Error::input("it is a list, but the first entry is a number; nest them evenly")),
         [b'{', ..] => Err(Error::input("it is an object; give numbers in lists")),

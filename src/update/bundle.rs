@@ -2,9 +2,10 @@
 
 use nalgebra::DMatrix;
 
+use super::Target;
 use super::carrier::Carrier;
 use super::columns::weigh;
-use super::{Network, Target};
+use crate::error::Result;
 use crate::model::Params;
 use crate::number::{Field, Lanes, Ring, product, transposed};
 use crate::task::{Columns, Solved};
@@ -96,22 +97,22 @@ impl<C: Ring> Bundle<C> {
         (squared_error, direction)
     }
 
-    /// Adds the weighted squared value error and update at `depth` to `sums`, and gives the value
-    /// weights w. The `network` must have run on this context.
+    /// Adds the weighted squared value error of the value `weights` w to `sums`, and the weighted update.
+    /// `add_gradient` adds the gradient of a vector's product with w to a θ.
     pub fn add_to(
         &self,
         (squared_error, update): &mut (C, Params<C>),
-        network: &mut Network<C>,
-        params: &Params<C>,
-        depth: usize,
-    ) -> DMatrix<C> {
-        let weights = network.value_weights(params, depth);
-        let (error, direction) = self.errors(&weights);
+        weights: &DMatrix<C>,
+        add_gradient: impl FnOnce(DMatrix<C>, &mut Params<C>) -> Result<()>,
+    ) -> Result<()> {
+        let (error, direction) = self.errors(weights);
         squared_error.add_times(&error, &self.weight);
         // The weight comes in last, so that its digits are not carried through the layers.
-        let mut gradient = update.map(|_| C::zero());
-        network.add_gradient(params, depth, &direction, &mut gradient);
-        update.add_scaled(&gradient, &self.weight);
-        weights
+        let mut unweighted = (!self.weight.is_one()).then(|| update.map(|_| C::zero()));
+        add_gradient(direction, unweighted.as_mut().unwrap_or(update))?;
+        if let Some(gradient) = unweighted {
+            update.add_scaled(&gradient, &self.weight);
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,7 @@
 //! The three ways to take a bundle of contexts through the layers, and which one a θ gets.
 
+use nalgebra::DMatrix;
+
 use super::last_row::{self, LastRow};
 use super::network::{self, Network};
 use super::sums::{Engine, Sums};
@@ -65,8 +67,11 @@ impl<T: Ring> Engine<T> for Linear<'_, T> {
     fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], sums: &mut Sums<T>) -> Result<()> {
         self.network.run(self.params, &bundle.context, depths.iter().copied().max().unwrap_or(0))?;
         for (&depth, sums) in depths.iter().zip(&mut sums.by_depth) {
-            bundle.add_to(sums, &mut self.network, self.params, depth);
-            self.control.check()?;
+            let weights = self.network.value_weights(self.params, depth);
+            bundle.add_to(sums, &weights, |direction, gradient| {
+                self.network.add_gradient(self.params, depth, &direction, gradient);
+                self.control.check()
+            })?;
         }
         Ok(())
     }
@@ -98,16 +103,18 @@ impl<T: Analytic> Engine<T> for General<'_, T> {
             let prompt = Prompt { entries, weights: context.weights.clone(), length: self.length };
             pass.run(params, &prompt, depths.iter().copied().max().unwrap_or(0))?;
         }
-        for (&depth, (squared_error, update)) in depths.iter().zip(&mut sums.by_depth) {
+        for (&depth, sums) in depths.iter().zip(&mut sums.by_depth) {
             let outputs = self.passes.iter().flat_map(|pass| pass.outputs(params, depth));
-            let (error, factors) =
-                bundle.errors(&nalgebra::DMatrix::from_iterator(width - count, 1, outputs));
-            squared_error.add_times(&error, &bundle.weight);
-            let mut gradient = update.map(|_| T::zero());
-            for (pass, factors) in self.passes.iter_mut().zip(factors.as_slice().chunks(each)) {
-                pass.add_gradient(params, depth, factors, &mut gradient)?;
-            }
-            update.add_scaled(&gradient, &bundle.weight);
+            bundle.add_to(
+                sums,
+                &DMatrix::from_iterator(width - count, 1, outputs),
+                |factors, gradient| {
+                    let mut passes = self.passes.iter_mut().zip(factors.as_slice().chunks(each));
+                    passes.try_for_each(|(pass, factors)| {
+                        pass.add_gradient(params, depth, factors, gradient).map(drop)
+                    })
+                },
+            )?;
         }
         Ok(())
     }

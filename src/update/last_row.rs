@@ -82,19 +82,12 @@ struct Forward<T> {
 impl<T: Ring> Engine<T> for LastRow<'_, T> {
     fn add(&mut self, bundle: &Bundle<T>, depths: &[usize], sums: &mut Sums<T>) -> Result<()> {
         let forward = self.forward(bundle, depths.iter().copied().max().unwrap_or(0))?;
-        for (&depth, (squared_error, update)) in depths.iter().zip(&mut sums.by_depth) {
+        for (&depth, sums) in depths.iter().zip(&mut sums.by_depth) {
             let weights = -forward.written.view((0, depth), (self.params.dimension(), 1));
-            let (error, direction) = bundle.errors(&weights);
-            squared_error.add_times(&error, &bundle.weight);
-            let query = direction.resize_vertically(forward.gram.nrows(), T::zero());
-            if bundle.weight.is_one() {
-                self.add_gradient(&forward, depth, &query, update.layer_mut(0))?;
-            } else {
-                // The weight comes in last, so that its digits are not carried through the layers.
-                let mut gradient = update.map(|_| T::zero());
-                self.add_gradient(&forward, depth, &query, gradient.layer_mut(0))?;
-                update.add_scaled(&gradient, &bundle.weight);
-            }
+            bundle.add_to(sums, &weights, |direction, gradient| {
+                let query = direction.resize_vertically(forward.gram.nrows(), T::zero());
+                self.add_gradient(&forward, depth, &query, gradient.layer_mut(0))
+            })?;
         }
         Ok(())
     }
