@@ -93,7 +93,7 @@ struct ShortDecimal {
 impl ShortDecimal {
     const LONGEST: usize = 15;
 
-    #[inline]
+    #[inline(always)]
     fn at_start(rest: &[u8]) -> Option<Self> {
         let (mut digits, mut sign, mut power_of_ten, mut growth) = (0, 1, 1, 1);
         for (length, byte) in rest.iter().take(Self::LONGEST + 1).enumerate() {

@@ -13,8 +13,8 @@ const CANCELLATION: f64 = 1e-12;
 /// Checks that each row is a distribution, to within the rounding of `T`.
 pub(super) fn check_rows<T: Real>(matrix: &DMatrix<T>) -> Result<()> {
     let (slack, subject) = (T::rounding_error(), |row: usize| move || format!("row {row}"));
-    let checked =
-        (0..matrix.nrows()).try_for_each(|row| check_within(matrix.row(row).iter(), &slack, subject(row)));
+    let entries = |row: usize| (0..matrix.ncols()).map(move |column| &matrix[(row, column)]);
+    let checked = (0..matrix.nrows()).try_for_each(|row| check_within(entries(row), &slack, subject(row)));
     checked.map_err(|error| {
         let by_rows = matrix.transpose();
         if looks_transposed(by_rows.as_slice(), matrix.ncols(), EXPORT_SLACK) {

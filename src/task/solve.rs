@@ -178,21 +178,24 @@ impl<T: Field> Task<T> {
 /// pivots. Afterwards `flow[(i, k)]` for i < k is the expected number of visits to k per step from
 /// i, and `flow[(k, j)]` for j < k is the flow from k to j once the later states are gone.
 fn eliminate<T: Field>(flow: &mut DMatrix<T>, mut leaks: Vec<T>, watch: Watch<'_>) -> Result<Vec<T>> {
-    let mut sources = Vec::with_capacity(leaks.len());
-    for last in (0..flow.nrows()).rev() {
-        watch(leaks.len() - 1 - last, leaks.len())?;
+    let (states, mut sources) = (leaks.len(), Vec::with_capacity(leaks.len()));
+    for last in (0..states).rev() {
+        watch(states - 1 - last, states)?;
+        let (earlier, visits) = flow.as_mut_slice().split_at_mut(last * states);
         let leak = leaks[last].clone();
-        let pivot = sum(flow.row(last).iter().take(last))
+        let pivot = sum((0..last).map(|to| &earlier[to * states + last]))
             .plus(&leak)
-            .or_narrower(|| T::one().minus(&flow[(last, last)]));
+            .or_narrower(|| T::one().minus(&visits[last]));
         sources.clear();
-        sources.extend((0..last).filter(|&from| !flow[(from, last)].is_zero()));
-        for &from in &sources {
-            flow[(from, last)] = flow[(from, last)].over(&pivot);
-            leaks[from].add_times(&flow[(from, last)], &leak);
+        for from in 0..last {
+            if !visits[from].is_zero() {
+                visits[from] = visits[from].over(&pivot);
+                leaks[from].add_times(&visits[from], &leak);
+                sources.push(from);
+            }
         }
-        let (earlier, visits) = flow.as_mut_slice().split_at_mut(last * leaks.len());
-        for column in earlier.chunks_exact_mut(leaks.len()) {
+        for to in 0..last {
+            let column = &mut earlier[to * states..];
             let onward = column[last].clone();
             if !onward.is_zero() {
                 sources.iter().for_each(|&from| column[from].add_times(&visits[from], &onward));
