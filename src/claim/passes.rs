@@ -10,7 +10,7 @@ use crate::meter::Work;
 use crate::model::{Content, Literal, Model, Params};
 use crate::number::{Analytic, Dual, Number, Rational, product};
 use crate::task::{Batch, Context, Solved};
-use crate::update::Network;
+use crate::update::{Network, Pass};
 
 /// The work that the literal definition may take on each of many cases, where the fast path would do.
 const CHEAP: Work = Work(4e5);
@@ -120,13 +120,9 @@ impl Judge {
     /// and a column for each layer.
     pub fn values(&self, case: &Case, batch: &Batch<Number>) -> Result<DMatrix<Number>> {
         case.params.check_fit(case.task.dimension(), case.depth)?;
-        let (states, params) = (case.task.states(), self.params(&case.params));
-        let allowed = if self.method == Method::Fast { CHEAP } else { limits::LITERAL_PASSES.work };
-        let contexts = context_count(&case.task, &case.context).min(LISTED_PATHS);
-        if pass_work(case, batch.weights.len()) * states * contexts <= allowed
-            || !case.params.model().is_standard()
-        {
-            return self.literal_values(case, batch, &params, &|number| number.clone());
+        let params = self.params(&case.params);
+        if self.is_literal(case, batch) || !case.params.model().is_standard() {
+            return self.values_in(case, batch, &params, &|number| number.clone());
         }
         self.check_pass(case, batch, 0)?;
         self.take_fast_path();
@@ -151,11 +147,20 @@ impl Judge {
             .entries_mut()
             .zip(direction.entries())
             .for_each(|(entry, slope)| entry.slope = self.number(slope.clone()));
-        let values = self.literal_values(case, batch, &params, &|number| Dual::constant(number.clone()))?;
+        let values = self.values_in(case, batch, &params, &|number| Dual::constant(number.clone()))?;
         Ok(values.column(case.depth - 1).iter().map(|value| value.slope.clone()).collect())
     }
 
-    fn literal_values<T: Analytic>(
+    /// Whether the outputs on `batch` come from the literal definition, which takes a pass for each state.
+    fn is_literal(&self, case: &Case, batch: &Batch<Number>) -> bool {
+        let allowed = if self.method == Method::Fast { CHEAP } else { limits::LITERAL_PASSES.work };
+        let contexts = context_count(&case.task, &case.context).min(LISTED_PATHS);
+        pass_work(case, batch.weights.len()) * case.task.states() * contexts <= allowed
+            || case.params.model().context_sees_query()
+    }
+
+    /// [`values`](Self::values) of any model, in the number type of `params`.
+    fn values_in<T: Analytic>(
         &self,
         case: &Case,
         batch: &Batch<Number>,
@@ -163,8 +168,17 @@ impl Judge {
         convert: &(dyn Fn(&Number) -> T + Sync),
     ) -> Result<DMatrix<T>> {
         let (states, layout) = (case.task.states(), params.model().layout());
-        self.check_pass(case, batch, states)?;
+        let is_literal = self.is_literal(case, batch);
+        self.check_pass(case, batch, if is_literal { states } else { 1 })?;
         let (constant, batch) = (|value: &Rational| convert(&self.number(value.clone())), batch.map(convert));
+        if !is_literal {
+            self.take_fast_path();
+            let queries = case.task.features.transpose().map(|feature| constant(&feature));
+            let mut pass = Pass::new(params.model(), &constant, 0, &self.control);
+            pass.run(params, &layout.prompt(&batch, &queries, &[])?, case.depth)?;
+            let values = (1..=case.depth).flat_map(|depth| pass.outputs(params, depth));
+            return Ok(DMatrix::from_iterator(states, case.depth, values));
+        }
         let literal = Literal { params, depth: case.depth, constant: &constant, bits: 0 };
         let mut values = Vec::new();
         for features in case.task.features.row_iter() {

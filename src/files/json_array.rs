@@ -143,3 +143,48 @@ fn check_length(at: &[usize], length: usize, first: usize) -> Result<()> {
         "{this} has {length} entries, but {other} has {first}; give them the same length"
     )))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::number::Rational;
+    use crate::testing::config;
+
+    proptest! {
+        #![proptest_config(config(200))]
+
+        /// The lengths lie on both sides of the longest short decimal.
+        #[test]
+        fn each_entry_is_what_its_text_gives_alone(
+            rows in vec(vec(r#"-?(0|[1-9][0-9]{0,9})(\.[0-9]{1,9})?(e-?[0-9])?|"[1-9]/[1-9]""#, 3), 2),
+            gap in "[ \t\r\n]{0,2}",
+        ) {
+            let list = |items: &[String]| format!("[{gap}{}{gap}]", items.join(&format!("{gap},{gap}")));
+            let text = list(&rows.iter().map(|row| list(row)).collect::<Vec<_>>());
+            let alone = || rows.iter().flatten().map(|entry| entry.trim_matches('"'));
+            let floats = Array::new(vec![2, 3], alone().map(|entry| Real::parse(entry).unwrap()).collect());
+            prop_assert_eq!(read::<f64>(&text, Width::Any).unwrap(), floats);
+            let exact = Array::new(vec![2, 3], alone().map(|entry| Real::parse(entry).unwrap()).collect());
+            prop_assert_eq!(read::<Rational>(&text, Width::Any).unwrap(), exact);
+        }
+    }
+
+    #[test]
+    fn uneven_lists_are_refused_at_their_place() {
+        for (text, message) in [
+            ("[[1, 2], [3]]", "[1] has 1 entries, but [0] has 2"),
+            ("[[[1], [2]], [[3]]]", "[1] has 1 entries, but [0] has 2"),
+            ("[[1], 2]", "[1] is not a list"),
+            ("[[1], [2, [3, \"]\"]]]", "[1][1]: it is a list"),
+            ("[1, {\"a\": [2]}]", "[1]: it is an object"),
+            ("[1, \"2],[3\"]", "[1]: `2],[3` is not a number"),
+            ("[1, null]", "[1]: `null` is not a number"),
+        ] {
+            let error = read::<Rational>(text, Width::Any).unwrap_err().to_string();
+            assert!(error.starts_with(message), "{text}: {error}");
+        }
+    }
+}

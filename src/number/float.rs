@@ -91,12 +91,6 @@ impl Real for f64 {
     }
 
     fn parse(text: &str) -> Result<Self> {
-        // A short text with an ordinary value is within every limit.
-        if let (..32, Ok(value)) = (text.len(), text.parse::<f64>())
-            && value.is_normal()
-        {
-            return Ok(value);
-        }
         Written::read(text, |decimal| {
             let size: f64 = decimal.unsigned.parse().ok()?;
             Self::from_float(if decimal.negative { -size } else { size })

@@ -211,3 +211,34 @@ impl<T: Ring, const M: usize, const N: usize, S: Terms<T, M, N>> Tiles<'_, T, M,
 fn not_unrolled(count: usize) -> usize {
     if count > 1 { black_box(count).min(count) } else { count }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::number::transposed;
+
+    /// A sum of two products in each way that it can be written.
+    fn sums<const M: usize, const K: usize, const N: usize>(sizes: [usize; 3]) -> [DMatrix<f64>; 3] {
+        let matrix = |rows, columns, seed: f64| {
+            DMatrix::from_fn(rows, columns, |row, column| (seed + (13 * row + column) as f64).sin())
+        };
+        let [rows, inner, columns] = sizes;
+        let (a, b) = (matrix(rows, inner, 0.1), matrix(inner, columns, 0.2));
+        let (c, d, base) =
+            (matrix(inner, rows, 0.3), matrix(columns, inner, 0.4), matrix(rows, columns, 0.5));
+        let sum = || Products::<f64, M, N>::of::<K>(&a, &b).plus::<K>(transposed(&c), transposed(&d));
+        let mut out = [DMatrix::zeros(0, 0), matrix(rows, columns, 0.6), matrix(rows, columns, 0.7)];
+        sum().write(&mut out[0]);
+        sum().write_plus(&base, &mut out[1]);
+        sum().add_to(&mut out[2]);
+        out
+    }
+
+    #[test]
+    fn constant_sizes_give_the_bits_of_ordinary_products_with_every_shape_of_tile() {
+        let ordinary = sums::<ANY, ANY, ANY>;
+        assert_eq!(sums::<3, 2, 2>([3, 2, 2]), ordinary([3, 2, 2]));
+        assert_eq!(sums::<5, 6, 3>([5, 6, 3]), ordinary([5, 6, 3]));
+        assert_eq!(sums::<3, 1, 13>([3, 1, 13]), ordinary([3, 1, 13]));
+    }
+}

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::Bounds;
+use crate::update::Arithmetic;
 
 /// The claim that a number within `bounds` has this `relation` to `right`.
 fn compared(name: &str, bounds: Bounds, relation: Relation, right: &str) -> Finding {
@@ -46,6 +47,23 @@ fn sampled_and_large_cases_take_the_fast_path_to_the_same_outputs() {
         method("neu-td-vanishes", &long.with_params(named("td", 1)), Method::Fast),
         Err(ErrorKind::Input)
     );
+}
+
+#[test]
+fn one_pass_for_all_states_gives_the_values_and_slopes_of_the_literal_definition() {
+    for spec in ["td:step=1/9", "td-lambda", "average-reward", "softmax-td:gamma=2/3"] {
+        let case = general(named(spec, 2)).at_depth(12);
+        let direction = case.params.map(|entry| entry.clone() + q("1/7"));
+        let [fast, literal] = [Method::Fast, Method::Literal].map(|method| {
+            let judge = Judge::new(method, Arithmetic::Exact(4096), &Default::default());
+            let batch = judge.batches(&case).unwrap().remove(0).1;
+            let (values, slopes) = (judge.values(&case, &batch), judge.slopes(&case, &batch, &direction));
+            assert_eq!(judge.method_used(), method);
+            let numbers = values.unwrap().iter().cloned().chain(slopes.unwrap()).collect::<Vec<_>>();
+            numbers.iter().map(|number| number.bounds().unwrap().digits(15)).collect::<Vec<_>>()
+        });
+        assert_eq!(fast, literal, "{spec}");
+    }
 }
 
 #[test]
