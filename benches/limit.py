@@ -3,7 +3,6 @@
 
     pip install numpy python-flint gymnasium
     python3 benches/limit.py --binary target/release/ictd --released PATH/TO/0.2.0/ictd
-    python3 benches/limit.py --binary target/release/ictd --growth
 
 It needs Linux, to pin a process to a core. The exit status is 1 if a target is missed or two answers
 disagree.
@@ -17,14 +16,13 @@ import sys
 import tempfile
 import time
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import flint
 import numpy as np
 
-from compare import CORES, ROOT, Run, best, ictd, peak_megabytes, run, verdict
+from compare import CORES, ROOT, Run, best, ictd, run, verdict
 
 # Up to 1, M has no negative entry. At 3/2 and 19/10 it has some, and from 2 on the weights diverge.
 STEPS: tuple[str, ...] = ("1", "1/2", "3/2", "19/10", "2", "3")
@@ -104,32 +102,11 @@ def measure(binary: Path, released: Path, folder: Path) -> list[bool]:
         os.sched_setaffinity(0, allowed)
 
 
-def growth(binary: Path) -> None:
-    """Prints the time and the memory at one size and at ten times that size."""
-    for name, step, tasks, size in [
-        ("Boyan states, step 1", "1", "boyan:states={},count=1", 50),
-        ("dense states, step 1", "1", "dense:states={},count=1", 30),
-        ("dense states, step 3/2", "3/2", "dense:states={},count=1", 30),
-        ("dense states, 4 features", "1/100", "dense:states={},d=4,count=1", 30),
-        ("features, 100 dense states", "1/1000", "dense:states=100,d={},count=1", 8),
-        ("tasks", "3/2", "boyan:count={}", 1000),
-    ]:
-        commands = [limit(binary, step, tasks.format(count)) for count in (size, 10 * size)]
-        seconds = " to ".join(f"{timed.seconds:.3f}" for timed in best(*(partial(run, own) for own in commands)))
-        megabytes = " to ".join(f"{peak_megabytes(own):.0f}" for own in commands)
-        print(f"{f'{size} to {10 * size} {name}':<48}{seconds} s, {megabytes} MiB", flush=True)
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--binary", type=Path, required=True, help="the ictd to time")
-    wanted = parser.add_mutually_exclusive_group(required=True)
-    wanted.add_argument("--released", type=Path, help="a build of 0.2.0")
-    wanted.add_argument("--growth", action="store_true", help="only print how time and memory grow")
+    parser.add_argument("--released", type=Path, required=True, help="a build of 0.2.0")
     options = parser.parse_args()
-    if options.growth:
-        growth(options.binary.resolve())
-        return 0
     with tempfile.TemporaryDirectory() as folder:
         return 0 if all(measure(options.binary.resolve(), options.released.resolve(), Path(folder))) else 1
 

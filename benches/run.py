@@ -21,6 +21,7 @@ from pathlib import Path
 
 import limit
 from compare import CORES, ROOT, Run, against, best, ictd, peak_megabytes, run, scaling, verdict
+from growth import growth
 from released import RELEASE, beside_release, own_check, traces_are_linear
 
 BASELINES: Path = ROOT / "benches/baselines"
@@ -94,7 +95,7 @@ def built_release(folder: Path) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="small, large, softmax, limit, released, check, sampled or scaling")
+    parser.add_argument("parts", nargs="*", help="small, large, softmax, limit, released, check, sampled, scaling, growth")
     parser.add_argument("--binary", type=Path, help="an ictd to time, in place of a release build of this checkout")
     parser.add_argument("--released", type=Path, help=f"a build of {RELEASE}, in place of making one")
     options = parser.parse_args()
@@ -114,6 +115,7 @@ def main() -> int:
             "check": lambda: own_check(binary),
             "sampled": lambda: sampled(binary),
             "scaling": lambda: scaling(binary),
+            "growth": lambda: growth(binary),
         }
         if unknown := set(options.parts) - set(parts):
             parser.error(f"unknown parts: {', '.join(unknown)}")

@@ -25,6 +25,10 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+/// As in the program. Python's own objects keep their allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the `ictd` program, and gives its exit status.
 #[pyfunction]
 fn run_program(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
