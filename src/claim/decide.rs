@@ -8,7 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::model::Params;
 use crate::number::Ring;
-use crate::update::{Arithmetic, escalate, rounds};
+use crate::update::{Arithmetic, SHORT_BITS, escalate, rounds};
 
 /// A case is large if d²·L is more than this.
 const LARGE_CASE: usize = 15_000;
@@ -78,7 +78,7 @@ pub fn decide(
     coarse.ok_or_else(|| Error::new(ErrorKind::Undecided, why).into())
 }
 
-/// The rounds of certified arithmetic, with one more round in short fractions.
+/// The rounds of certified arithmetic, with a round in short fractions if they have none.
 ///
 /// That round comes first, since fractions that grow by a fixed length a layer are cheaper than any enclosure.
 /// It comes later where the fractions would be long or many.
@@ -91,9 +91,11 @@ fn ladder(claim: &Proposition, case: &Case) -> Vec<Arithmetic> {
         } else {
             0
         };
-    let short = limits::EXACT_BITS.min(case.depth.saturating_mul(128).saturating_add(4096));
+    let short = limits::EXACT_BITS.min(case.depth.saturating_mul(128).saturating_add(SHORT_BITS));
     let mut ladder = rounds(1, case.depth);
-    ladder.insert(enclosures_first, Arithmetic::Exact(short));
+    if !ladder.contains(&Arithmetic::Exact(SHORT_BITS)) {
+        ladder.insert(enclosures_first, Arithmetic::Exact(short));
+    }
     ladder
 }
 

@@ -40,8 +40,7 @@ pub(super) fn shrink(trial: &Trial, report: Report, drafts: &Drafts<'_>) -> Resu
     let trial = Trial { skips_degenerate: !case.task.is_degenerate(), ..trial.clone() };
     let mut shrinker = Shrinker { trial, draft, case, report };
     shrinker.search_smaller_sizes(drafts)?;
-    for round in 0.. {
-        shrinker.trial.control.step("shrinking the witness", round, round + 1)?;
+    loop {
         let before = shrinker.draft.clone();
         // At the least depth at which a deep witness fails, nearly any other change would save the claim.
         if before.depth <= LISTED_DEPTHS {
@@ -127,6 +126,8 @@ impl Shrinker {
         }
         let mut untried = least + listed;
         while untried < self.draft.depth {
+            let ruled_out = untried + start.depth - self.draft.depth;
+            self.trial.control.step("lowering the depth of the witness", ruled_out, start.depth)?;
             let depth = untried.midpoint(self.draft.depth);
             if !self.improve(1, &|_| Draft { depth, ..start.clone() })? {
                 untried = depth + 1;
@@ -137,7 +138,9 @@ impl Shrinker {
 
     /// Lowers each choice of the draft as far as it goes.
     fn lower_choices(&mut self) -> Result<(), Failure> {
-        for position in 0..self.draft.choices().count() {
+        let choices = self.draft.choices().count();
+        for position in 0..choices {
+            self.trial.control.step("simplifying the witness", position, choices)?;
             let mut start = self.draft.clone();
             let (now, least) = start.choices().nth(position).map_or((0, 0), |(now, least)| (*now, least));
             let lowered = |offset: usize| {

@@ -10,6 +10,9 @@ use crate::model::Theta;
 use crate::number::{Ball, Bounds, Enclosure, Rational, Rigorous, Ring};
 use crate::task::Tasks;
 
+/// Fractions of up to this many bits cost no more than enclosures do.
+pub const SHORT_BITS: usize = 4096;
+
 /// One attempt at an answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
@@ -30,13 +33,21 @@ type Attempt<'a> = dyn FnMut(&Question, Arithmetic) -> Result<Vec<Option<Enclose
 ///
 /// An enclosure can neither close in on 0 nor settle a tie. So if three rounds have not helped,
 /// exact arithmetic gets a turn, which it refuses quickly if it must.
+///
+/// At a great depth, J is often too small for three rounds, and fractions cost a hundred times as much as the
+/// enclosures that would do. So that turn is then for short fractions alone, and the long ones wait for every
+/// precision of less than four bits a layer.
 pub fn rounds(digits: usize, depth: usize) -> Vec<Arithmetic> {
     let first = (4 * digits + depth.min(256)).next_power_of_two().max(256);
     let doubling = std::iter::successors(Some(first), |bits| Some(2 * bits));
     let precisions = (digits <= Ball::DIGITS).then_some(Ball::BITS).into_iter().chain(doubling);
-    let mut rounds: Vec<Arithmetic> =
-        precisions.take_while(|bits| *bits <= limits::PRECISION_BITS).map(Arithmetic::Certified).collect();
-    rounds.insert(rounds.len().min(3), Arithmetic::Exact(limits::EXACT_BITS));
+    let precisions: Vec<usize> = precisions.take_while(|bits| *bits <= limits::PRECISION_BITS).collect();
+    let mut rounds: Vec<Arithmetic> = precisions.iter().copied().map(Arithmetic::Certified).collect();
+    let (early, late) = (rounds.len().min(3), precisions.partition_point(|bits| *bits / 4 < depth));
+    rounds.insert(early.max(late), Arithmetic::Exact(limits::EXACT_BITS));
+    if late > early {
+        rounds.insert(early, Arithmetic::Exact(SHORT_BITS));
+    }
     rounds
 }
 
@@ -93,7 +104,9 @@ impl Question {
         escalate(rounds(digits, self.deepest()), |round| {
             let (open, depths): (Vec<_>, _) =
                 results.iter_mut().zip(&self.depths).filter(|(result, _)| result.is_none()).unzip();
-            for (result, found) in open.into_iter().zip(attempt(&Self { depths, ..self.clone() }, round)?) {
+            let bits = if let Arithmetic::Exact(bits) = round { bits.min(self.bits) } else { self.bits };
+            let question = Self { depths, bits, ..self.clone() };
+            for (result, found) in open.into_iter().zip(attempt(&question, round)?) {
                 *result =
                     found.filter(|found| is_certain(&found.neu, digits) && is_certain(&found.msve, digits));
             }

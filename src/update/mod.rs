@@ -33,7 +33,7 @@ mod sums;
 mod tests;
 
 use bundle::Bundle;
-pub(crate) use certified::{Arithmetic, escalate, rounds};
+pub(crate) use certified::{Arithmetic, SHORT_BITS, escalate, rounds};
 pub(crate) use entries::{Entries, Entry};
 pub(crate) use estimate::Sampled;
 pub use evaluation::Evaluation;

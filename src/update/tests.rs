@@ -334,6 +334,20 @@ fn precision_doubles_to_its_limit_with_one_exact_round() {
     assert_eq!([rounds(1000, 1)[0], rounds(10, 100_000)[1]], [4096, 512].map(Arithmetic::Certified));
 }
 
+/// J is near 4^−L, which 1,024 bits cannot tell from 0.
+#[test]
+fn a_deep_j_is_enclosed_without_long_fractions_and_a_deep_zero_is_still_exact() {
+    let params = "td:step=99/100".parse::<crate::Construction>().unwrap().build(1, 1).unwrap();
+    let (task, neu) = (chain("1/4", "1", "1"), Neu::new(&params, [600]));
+    let enclosed = neu.certified(&task, 10).unwrap().remove(0);
+    assert!(enclosed.neu.exact().is_none());
+    assert_encloses(&enclosed, &neu.exact(&task).unwrap()[0]);
+
+    let episode = chain("1/3", "0 1/3 2/3; 0 0 1; 0 0 1", "1/7 2 0").with_uniform_query();
+    let zero = Neu::new(&Params::td(3).unwrap(), [600]).certified(&episode, 10).unwrap().remove(0);
+    assert_eq!(zero.neu.exact(), Some(&q("0")));
+}
+
 #[test]
 fn what_will_not_fit_is_refused_before_a_large_task_is_solved() {
     let family: Family = "dense:states=60,d=2,count=1,query=uniform".parse().unwrap();

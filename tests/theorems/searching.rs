@@ -209,3 +209,21 @@ fn a_check_of_one_task_reports_progress_that_moves_and_stops_when_cancelled() {
     control.cancel();
     assert_eq!(request.run(&control).unwrap_err().error().kind(), ErrorKind::Cancelled);
 }
+
+#[test]
+fn shrinking_a_deep_witness_reports_progress_that_moves() {
+    let steps = Arc::new(Mutex::new(Vec::new()));
+    let heard = steps.clone();
+    let control = Control::listening(move |event| {
+        if let Event::Progress { stage, done, total } = event {
+            heard.lock().unwrap().push((stage.to_owned(), done, total));
+        }
+    });
+    search::Request::new(half_step_rate(Rational::new(49, 100))).run(&control).unwrap();
+    for stage in ["simplifying the witness", "lowering the depth of the witness"] {
+        let steps = steps.lock().unwrap();
+        let own: Vec<_> = steps.iter().filter(|step| step.0 == stage).collect();
+        assert!(own.len() > 3 && own.windows(2).all(|pair| pair[0].1 < pair[1].1), "{own:?}");
+        assert!(own.iter().all(|step| step.1 <= step.2), "{own:?}");
+    }
+}
