@@ -34,7 +34,7 @@ type Attempt<'a> = dyn FnMut(&Question, Arithmetic) -> Result<Vec<Option<Enclose
 /// An enclosure can neither close in on 0 nor settle a tie. So if three rounds have not helped,
 /// exact arithmetic gets a turn, which it refuses quickly if it must.
 ///
-/// At a great depth, J is often too small for three rounds, and fractions cost a hundred times as much as the
+/// At a great depth, J is often too small for three rounds, and fractions cost many times as much as the
 /// enclosures that would do. So that turn is then for short fractions alone, and the long ones wait for every
 /// precision of less than four bits a layer.
 pub fn rounds(digits: usize, depth: usize) -> Vec<Arithmetic> {
