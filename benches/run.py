@@ -95,7 +95,7 @@ def built_release(folder: Path) -> Path:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", help="small, large, softmax, limit, released, check, sampled, scaling, growth")
+    parser.add_argument("parts", nargs="*", help="small large softmax limit released check sampled scaling growth")
     parser.add_argument("--binary", type=Path, help="an ictd to time, in place of a release build of this checkout")
     parser.add_argument("--released", type=Path, help=f"a build of {RELEASE}, in place of making one")
     options = parser.parse_args()

@@ -11,7 +11,7 @@ use crate::control::Control;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::meter::Work;
-use crate::model::{Free, Literal, Params};
+use crate::model::{Free, Literal, Model, Params};
 use crate::number::{Grade, Number, Rational};
 use crate::task::{Context, Task};
 use crate::update::{Arithmetic, Evaluation, Loss, Neu};
@@ -20,6 +20,8 @@ use crate::update::{Arithmetic, Evaluation, Loss, Neu};
 const LITERAL_PRODUCT: Work = Work(40.0);
 /// At dense parameters, a multiplication takes this many times as long.
 const DENSE_SLOWDOWN: usize = 15;
+/// An enclosure of a few hundred bits, with its two ends on the heap.
+const BYTES_OF_A_SHORT_NUMBER: usize = 320;
 /// The most images of a task that are listed where their symmetry could stand in for them, by each method.
 const LISTED_IMAGES: usize = 8;
 const LITERALLY_LISTED_IMAGES: usize = 48;
@@ -75,6 +77,16 @@ impl Judge {
             Arithmetic::Exact(bits) => Grade::exact(bits),
             Arithmetic::Certified(precision) => Grade::certified(precision),
         }
+    }
+
+    /// The most memory that one of its numbers takes in a pass of `model`, roughly.
+    pub(super) fn bytes_of_a_number(&self, model: &Model) -> usize {
+        let bits = match self.arithmetic {
+            // `exp` soon turns every fraction into a short enclosure.
+            Arithmetic::Exact(_) if model.needs_exp() => 0,
+            Arithmetic::Exact(bits) | Arithmetic::Certified(bits) => bits,
+        };
+        BYTES_OF_A_SHORT_NUMBER + 2 * bits / 8
     }
 
     /// `value` as a number of this judge. What is computed from it is as precise as the judge is.

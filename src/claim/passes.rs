@@ -159,6 +159,15 @@ impl Judge {
             || case.params.model().context_sees_query()
     }
 
+    /// Whether a [`Pass`] fits in memory. It keeps every layer, where the literal definition keeps one.
+    fn can_hold_a_pass<T: Analytic>(&self, case: &Case, batch: &Batch<Number>) -> bool {
+        let (model, columns) = (case.params.model(), batch.weights.len());
+        let size = model.layout().size(case.params.dimension());
+        let held = Pass::<T>::held(model, case.depth, size, columns, case.task.states());
+        let bytes = self.bytes_of_a_number(model) * (size_of::<T>() / size_of::<Number>());
+        limits::fits_memory(held.saturating_mul(bytes)).is_ok()
+    }
+
     /// [`values`](Self::values) of any model, in the number type of `params`.
     fn values_in<T: Analytic>(
         &self,
@@ -168,7 +177,7 @@ impl Judge {
         convert: &(dyn Fn(&Number) -> T + Sync),
     ) -> Result<DMatrix<T>> {
         let (states, layout) = (case.task.states(), params.model().layout());
-        let is_literal = self.is_literal(case, batch);
+        let is_literal = self.is_literal(case, batch) || !self.can_hold_a_pass::<T>(case, batch);
         self.check_pass(case, batch, if is_literal { states } else { 1 })?;
         let (constant, batch) = (|value: &Rational| convert(&self.number(value.clone())), batch.map(convert));
         if !is_literal {

@@ -67,6 +67,15 @@ fn one_pass_for_all_states_gives_the_values_and_slopes_of_the_literal_definition
 }
 
 #[test]
+fn a_pass_that_would_not_fit_in_memory_is_refused_before_it_starts() {
+    let family: crate::Family = "dense:states=30,d=2,count=1".parse().unwrap();
+    let case = Case::new(crate::Tasks::task(&family, 0).unwrap(), named("softmax-td:gamma=9/10", 2), 12);
+    let (case, judge) = (Case { context: Context::InfiniteTrajectory, ..case }, Judge::default());
+    let refusal = judge.values(&case, &judge.batches(&case).unwrap()[0].1).unwrap_err();
+    assert_eq!(refusal.kind(), ErrorKind::Limit);
+}
+
+#[test]
 fn enclosures_settle_what_exact_numbers_cannot() {
     let nudged = Params::looped(Layer {
         p: rows("1/101 0 0; 0 1/103 0; 1/107 0 1"),
