@@ -31,6 +31,7 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
     }
     // The capacity is exact for a small task, of which a file can hold millions. Long lists are not yet checked.
     let mut array = Array::new(Vec::new(), Vec::with_capacity(1 + commas(text).min(1024)));
+    // The length of each axis, the position on each axis, the number of open lists, and the next byte to read.
     let (mut lengths, mut at, mut open, mut next) = ([None; AXES], [0; AXES], 0, 0);
     while let Some(byte) = text.as_bytes().get(next) {
         match byte {
@@ -86,22 +87,24 @@ fn first_value(rest: &str) -> &str {
 struct ShortDecimal {
     digits: i64,
     power_of_ten: i64,
-    /// Of its text.
+    /// The number of bytes in its text.
     length: usize,
 }
 
 impl ShortDecimal {
+    /// Every whole number of 15 digits is exact as a float.
     const LONGEST: usize = 15;
 
     #[inline(always)]
     fn at_start(rest: &[u8]) -> Option<Self> {
-        let (mut digits, mut sign, mut power_of_ten, mut growth) = (0, 1, 1, 1);
+        let (mut digits, mut sign, mut power_of_ten, mut is_past_point) = (0, 1, 1, false);
         for (length, byte) in rest.iter().take(Self::LONGEST + 1).enumerate() {
             match byte {
                 b'0'..=b'9' => {
-                    (digits, power_of_ten) = (10 * digits + i64::from(byte - b'0'), growth * power_of_ten)
+                    digits = 10 * digits + i64::from(byte - b'0');
+                    power_of_ten *= if is_past_point { 10 } else { 1 };
                 }
-                b'.' => growth = 10,
+                b'.' => is_past_point = true,
                 b'-' => sign = -1,
                 _ => {
                     return ends_value(*byte).then_some(Self { digits: sign * digits, power_of_ten, length });

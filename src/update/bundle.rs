@@ -72,12 +72,12 @@ impl<C: Ring> Bundle<C> {
     }
 
     /// Φw.
-    pub fn estimates(&self, weights: &DMatrix<C>) -> DMatrix<C> {
+    fn estimates(&self, weights: &DMatrix<C>) -> DMatrix<C> {
         product(&self.features, weights)
     }
 
     /// Σ μ(s)·error(s)².
-    pub fn mean_square(&self, errors: &DMatrix<C>) -> C {
+    fn mean_square(&self, errors: &DMatrix<C>) -> C {
         let mut total = C::zero();
         for (error, share) in errors.as_slice().iter().zip(self.query.as_slice()) {
             total.add_times(&error.times(error), share);
@@ -87,7 +87,7 @@ impl<C: Ring> Bundle<C> {
 
     /// The squared value error of the value weights w, and Σ μ(s)·error(s)·φ(s). The update is the
     /// gradient of that vector's product with w.
-    pub fn errors(&self, weights: &DMatrix<C>) -> (C, DMatrix<C>) {
+    fn errors(&self, weights: &DMatrix<C>) -> (C, DMatrix<C>) {
         let estimates = self.estimates(weights);
         let squared_error = self.mean_square(&(&self.values - &estimates));
         let mut errors = self.target.at(weights) - estimates;
