@@ -24,7 +24,8 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
     let opening = text.bytes().filter(|byte| !byte.is_ascii_whitespace());
     let rank = opening.take_while(|byte| *byte == b'[').count();
     if rank == 0 {
-        return leaf(text).map(Array::scalar);
+        let short = ShortDecimal::at_start(text.as_bytes());
+        return short.map_or_else(|| leaf(text), |short| Ok(short.value())).map(Array::scalar);
     }
     if rank > AXES {
         return Err(Error::input(format!("its lists are nested {rank} deep; remove the outer ones")));
@@ -97,21 +98,21 @@ impl ShortDecimal {
 
     #[inline(always)]
     fn at_start(rest: &[u8]) -> Option<Self> {
-        let (mut digits, mut sign, mut power_of_ten, mut is_past_point) = (0, 1, 1, false);
-        for (length, byte) in rest.iter().take(Self::LONGEST + 1).enumerate() {
-            match byte {
-                b'0'..=b'9' => {
-                    digits = 10 * digits + i64::from(byte - b'0');
-                    power_of_ten *= if is_past_point { 10 } else { 1 };
-                }
-                b'.' => is_past_point = true,
-                b'-' => sign = -1,
-                _ => {
-                    return ends_value(*byte).then_some(Self { digits: sign * digits, power_of_ten, length });
-                }
+        let is_negative = rest.first() == Some(&b'-');
+        let (mut digits, mut power_of_ten, mut length) = (0, 1, usize::from(is_negative));
+        let within = &rest[..rest.len().min(Self::LONGEST)];
+        while let Some(byte @ b'0'..=b'9') = within.get(length) {
+            (digits, length) = (10 * digits + i64::from(byte - b'0'), length + 1);
+        }
+        if within.get(length) == Some(&b'.') {
+            length += 1;
+            while let Some(byte @ b'0'..=b'9') = within.get(length) {
+                (digits, length) = (10 * digits + i64::from(byte - b'0'), length + 1);
+                power_of_ten *= 10;
             }
         }
-        None
+        let digits = if is_negative { -digits } else { digits };
+        rest.get(length).is_none_or(|byte| ends_value(*byte)).then_some(Self { digits, power_of_ten, length })
     }
 
     fn value<T: Real>(&self) -> T {

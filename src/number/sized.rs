@@ -1,8 +1,12 @@
 //! Sums of matrix products whose sizes may be constants.
 //!
 //! In products of a dozen rows, the loop bounds and the choice of a kernel cost as much as the arithmetic. So a sum
-//! with constant sizes is inlined into its caller's [`Kernel`](super::Kernel), and each tile of it stays in registers
-//! through all of its terms. With sizes of [`ANY`], each term is an ordinary [`multiply`]. The two round alike.
+//! with constant sizes is inlined into its caller's [`Kernel`](super::Kernel). With sizes of [`ANY`], each term is an
+//! ordinary [`multiply`]. The two round alike.
+//!
+//! A run of stores holds up the multiply-adds behind it, so each entry is stored as soon as it is whole. A narrow sum
+//! is computed in tiles, which stay in registers through all of its terms. A wide one has few inner terms for each
+//! store, so two columns of its right factor stay in registers instead.
 
 #![expect(clippy::needless_range_loop, reason = "iterators are not always inlined into a kernel")]
 
@@ -31,7 +35,7 @@ impl<T: Ring, const M: usize, const N: usize> Products<T, M, N> {
     pub fn of<'a, const K: usize>(
         a: impl Into<Operand<'a, T>>,
         b: impl Into<Operand<'a, T>>,
-    ) -> Products<T, M, N, Term<'a, T, K, ()>> {
+    ) -> Products<T, M, N, Term<'a, T, M, K, N, ()>> {
         Self { terms: (), number: PhantomData }.plus(a, b)
     }
 }
@@ -43,7 +47,7 @@ impl<T: Ring, const M: usize, const N: usize, S: Terms<T, M, N>> Products<T, M, 
         self,
         a: impl Into<Operand<'a, T>>,
         b: impl Into<Operand<'a, T>>,
-    ) -> Products<T, M, N, Term<'a, T, K, S>> {
+    ) -> Products<T, M, N, Term<'a, T, M, K, N, S>> {
         Products { terms: Term { earlier: self.terms, a: a.into(), b: b.into() }, number: PhantomData }
     }
 
@@ -72,30 +76,76 @@ impl<T: Ring, const M: usize, const N: usize, S: Terms<T, M, N>> Products<T, M, 
             self.terms.multiply_each(out, if base.is_some() { Mode::Add } else { mode });
         } else {
             give_shape(out, M, N, mode);
-            self.by_tiles(base.map(DMatrix::as_slice), out.as_mut_slice(), mode);
+            self.write_sized(base.map(DMatrix::as_slice), out.as_mut_slice(), mode);
         }
     }
 
     /// The shapes of the tiles are the fastest that were measured with 16 registers.
     #[inline(always)]
-    pub(super) fn by_tiles(self, base: Option<&[T]>, out: &mut [T], mode: Mode) {
-        let (base, out) = (base.map(|base| &base[..M * N]), &mut out[..M * N]);
-        let mut tiles = Tiles { terms: self.terms, base, out, adds: mode == Mode::Add };
+    pub(super) fn write_sized(self, base: Option<&[T]>, out: &mut [T], mode: Mode) {
+        let (base, entries) = (base.map(|base| &base[..M * N]), &mut out[..M * N]);
+        let mut out = Destination { entries, base, adds: mode == Mode::Add };
         if const { N <= 2 } {
-            tiles.all::<M, 1>();
+            self.each_tile::<M, 1>(&mut out);
         } else if const { N <= 6 } {
-            tiles.all::<2, N>();
+            self.each_tile::<2, N>(&mut out);
         } else {
-            tiles.all::<2, 6>();
+            self.terms.by_column_pairs(&mut out);
         }
+    }
+
+    /// Tiles of `R` rows and `C` columns, and lower ones at the bottom. `C` divides N.
+    #[inline(always)]
+    fn each_tile<const R: usize, const C: usize>(&self, out: &mut Destination<'_, T, M>) {
+        for strip in 0..not_unrolled(N / C) {
+            for band in 0..not_unrolled(M / R) {
+                self.tile::<R, C>(Tile { top: band * R, left: strip * C, height: R }, out);
+            }
+            if const { !M.is_multiple_of(R) } {
+                self.tile::<R, C>(Tile { top: M - M % R, left: strip * C, height: M % R }, out);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn tile<const R: usize, const C: usize>(&self, tile: Tile, out: &mut Destination<'_, T, M>) {
+        let mut sums = zeros::<T, R, C>();
+        if let Some(start) = out.start() {
+            for column in 0..C {
+                for row in 0..tile.height {
+                    sums[column][row].clone_from(&start[(tile.left + column) * M + tile.top + row]);
+                }
+            }
+        }
+        self.terms.add_tile(tile, &mut sums, Some(out));
     }
 }
 
-/// The product `a·b`, after the `earlier` terms.
-pub struct Term<'a, T, const K: usize, S> {
-    earlier: S,
-    a: Operand<'a, T>,
-    b: Operand<'a, T>,
+/// The `entries` of a result with M rows. Its sums start from those entries if it `adds`, or else from `base` or 0.
+pub struct Destination<'a, T, const M: usize> {
+    entries: &'a mut [T],
+    base: Option<&'a [T]>,
+    adds: bool,
+}
+
+impl<T: Ring, const M: usize> Destination<'_, T, M> {
+    #[inline(always)]
+    fn start(&self) -> Option<&[T]> {
+        if self.adds { Some(self.entries) } else { self.base }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, row: usize, column: usize, sum: &T) {
+        self.entries[column * M + row].clone_from(sum);
+    }
+}
+
+/// Where a tile lies in the result.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    top: usize,
+    left: usize,
+    height: usize,
 }
 
 /// A list of M×N products. The empty list is `()`.
@@ -103,8 +153,16 @@ pub trait Terms<T, const M: usize, const N: usize> {
     /// Writes or adds the products one by one. It gives the mode of the next.
     fn multiply_each(self, out: &mut DMatrix<T>, mode: Mode) -> Mode;
 
-    /// Adds one tile of each product to `sums`.
-    fn add_tile<const R: usize, const C: usize>(&self, tile: Tile, sums: &mut [[T; R]; C]);
+    /// Adds one tile of each product to `sums`. If `out` is given, each sum goes there as soon as it is whole.
+    fn add_tile<const R: usize, const C: usize>(
+        &self,
+        tile: Tile,
+        sums: &mut [[T; R]; C],
+        out: Option<&mut Destination<'_, T, M>>,
+    );
+
+    /// Writes the sum to `out`, a product at a time.
+    fn by_column_pairs(&self, out: &mut Destination<'_, T, M>);
 }
 
 impl<T, const M: usize, const N: usize> Terms<T, M, N> for () {
@@ -113,11 +171,27 @@ impl<T, const M: usize, const N: usize> Terms<T, M, N> for () {
     }
 
     #[inline(always)]
-    fn add_tile<const R: usize, const C: usize>(&self, _: Tile, _: &mut [[T; R]; C]) {}
+    fn add_tile<const R: usize, const C: usize>(
+        &self,
+        _: Tile,
+        _: &mut [[T; R]; C],
+        _: Option<&mut Destination<'_, T, M>>,
+    ) {
+    }
+
+    #[inline(always)]
+    fn by_column_pairs(&self, _: &mut Destination<'_, T, M>) {}
+}
+
+/// The product `a·b` of M×K and K×N matrices, after the `earlier` terms.
+pub struct Term<'a, T, const M: usize, const K: usize, const N: usize, S> {
+    earlier: S,
+    a: Operand<'a, T>,
+    b: Operand<'a, T>,
 }
 
 impl<T: Ring, const M: usize, const K: usize, const N: usize, S: Terms<T, M, N>> Terms<T, M, N>
-    for Term<'_, T, K, S>
+    for Term<'_, T, M, K, N, S>
 {
     #[inline]
     fn multiply_each(self, out: &mut DMatrix<T>, mode: Mode) -> Mode {
@@ -127,82 +201,98 @@ impl<T: Ring, const M: usize, const K: usize, const N: usize, S: Terms<T, M, N>>
     }
 
     #[inline(always)]
-    fn add_tile<const R: usize, const C: usize>(&self, tile: Tile, sums: &mut [[T; R]; C]) {
-        let Self { earlier, a, b } = self;
-        earlier.add_tile(tile, sums);
-        let (a_down, a_across) = if a.transposed { (K, 1) } else { (1, M) };
-        let (b_down, b_across) = if b.transposed { (N, 1) } else { (1, K) };
-        let (a, b) = (&a.data[..M * K], &b.data[..K * N]);
-        for inner in 0..if K > 5 { not_unrolled(K) } else { K } {
-            for column in 0..tile.width {
-                let right = &b[inner * b_down + (tile.left + column) * b_across];
-                for row in 0..tile.height {
-                    sums[column][row].fuse(&a[(tile.top + row) * a_down + inner * a_across], right);
-                }
-            }
+    fn add_tile<const R: usize, const C: usize>(
+        &self,
+        tile: Tile,
+        sums: &mut [[T; R]; C],
+        out: Option<&mut Destination<'_, T, M>>,
+    ) {
+        self.earlier.add_tile(tile, sums, None);
+        let unstored = K - usize::from(out.is_some());
+        for inner in 0..if K > 5 { not_unrolled(unstored) } else { unstored } {
+            self.add_outer_product(inner, tile, sums, None);
         }
-    }
-}
-
-/// A rectangle of the result.
-#[derive(Clone, Copy)]
-pub struct Tile {
-    top: usize,
-    left: usize,
-    height: usize,
-    width: usize,
-}
-
-/// Writes `base + terms` to `out`, or `out + terms` if it `adds`.
-struct Tiles<'a, T, const M: usize, const N: usize, S> {
-    terms: S,
-    base: Option<&'a [T]>,
-    out: &'a mut [T],
-    adds: bool,
-}
-
-impl<T: Ring, const M: usize, const N: usize, S: Terms<T, M, N>> Tiles<'_, T, M, N, S> {
-    /// Tiles of `R` rows and `C` columns, and smaller ones at the edges.
-    #[inline(always)]
-    fn all<const R: usize, const C: usize>(&mut self) {
-        for strip in 0..not_unrolled(N / C) {
-            self.strip::<R, C>(strip * C, C);
-        }
-        if const { !N.is_multiple_of(C) } {
-            self.strip::<R, C>(N - N % C, N % C);
+        if out.is_some() {
+            self.add_outer_product(K - 1, tile, sums, out);
         }
     }
 
     #[inline(always)]
-    fn strip<const R: usize, const C: usize>(&mut self, left: usize, width: usize) {
-        for band in 0..not_unrolled(M / R) {
-            self.one::<R, C>(Tile { top: band * R, left, height: R, width });
+    fn by_column_pairs(&self, out: &mut Destination<'_, T, M>) {
+        self.earlier.by_column_pairs(out);
+        for pair in 0..not_unrolled(N / 2) {
+            self.columns::<2>(2 * pair, out);
         }
-        if const { !M.is_multiple_of(R) } {
-            self.one::<R, C>(Tile { top: M - M % R, left, height: M % R, width });
+        if const { N % 2 == 1 } {
+            self.columns::<1>(N - 1, out);
         }
+        out.adds = true;
     }
+}
 
+impl<T: Ring, const M: usize, const K: usize, const N: usize, S> Term<'_, T, M, K, N, S> {
+    /// Adds one tile of column `inner` of `a` times that row of `b`.
     #[inline(always)]
-    fn one<const R: usize, const C: usize>(&mut self, tile: Tile) {
-        // Without this barrier the compiler keeps what one tile has loaded for the next, and runs out of registers.
-        black_box(());
-        let mut sums: [[T; R]; C] = from_fn(|_| from_fn(|_| T::zero()));
-        let corner = tile.left * M + tile.top;
-        if let Some(start) = if self.adds { Some(&*self.out) } else { self.base } {
-            for column in 0..tile.width {
-                for row in 0..tile.height {
-                    sums[column][row].clone_from(&start[corner + column * M + row]);
-                }
-            }
+    fn add_outer_product<const R: usize, const C: usize>(
+        &self,
+        inner: usize,
+        tile: Tile,
+        sums: &mut [[T; R]; C],
+        mut out: Option<&mut Destination<'_, T, M>>,
+    ) {
+        let [mut lefts] = zeros::<T, R, 1>();
+        for row in 0..tile.height {
+            lefts[row] = entry::<T, M, K>(&self.a, tile.top + row, inner);
         }
-        self.terms.add_tile(tile, &mut sums);
-        for column in 0..tile.width {
+        for column in 0..C {
+            let right = entry::<T, K, N>(&self.b, inner, tile.left + column);
             for row in 0..tile.height {
-                self.out[corner + column * M + row].clone_from(&sums[column][row]);
+                sums[column][row].fuse(&lefts[row], &right);
+                if let Some(out) = &mut out {
+                    out.store(tile.top + row, tile.left + column, &sums[column][row]);
+                }
             }
         }
     }
+
+    /// `C` whole columns of the product from the `first` on, with those columns of `b` held in registers.
+    #[inline(always)]
+    fn columns<const C: usize>(&self, first: usize, out: &mut Destination<'_, T, M>) {
+        let mut held = zeros::<T, K, C>();
+        for column in 0..C {
+            for inner in 0..K {
+                held[column][inner] = entry::<T, K, N>(&self.b, inner, first + column);
+            }
+        }
+        for row in 0..not_unrolled(M) {
+            let [mut sums] = zeros::<T, C, 1>();
+            if let Some(start) = out.start() {
+                for column in 0..C {
+                    sums[column].clone_from(&start[(first + column) * M + row]);
+                }
+            }
+            for inner in 0..K {
+                let left = entry::<T, M, K>(&self.a, row, inner);
+                for column in 0..C {
+                    sums[column].fuse(&left, &held[column][inner]);
+                }
+            }
+            for column in 0..C {
+                out.store(row, first + column, &sums[column]);
+            }
+        }
+    }
+}
+
+/// An entry of an operand that is read as R×C.
+#[inline(always)]
+fn entry<T: Ring, const R: usize, const C: usize>(matrix: &Operand<'_, T>, row: usize, column: usize) -> T {
+    matrix.data[..R * C][if matrix.transposed { row * C + column } else { column * R + row }].clone()
+}
+
+#[inline(always)]
+fn zeros<T: Ring, const R: usize, const C: usize>() -> [[T; R]; C] {
+    from_fn(|_| from_fn(|_| T::zero()))
 }
 
 /// The same `count`, hidden from the compiler. A layer whose loops are all unrolled outgrows the processor's
@@ -235,10 +325,10 @@ mod tests {
     }
 
     #[test]
-    fn constant_sizes_give_the_bits_of_ordinary_products_with_every_shape_of_tile() {
+    fn constant_sizes_give_the_bits_of_ordinary_products_for_vectors_and_for_narrow_and_wide_sums() {
         let ordinary = sums::<ANY, ANY, ANY>;
         assert_eq!(sums::<3, 2, 2>([3, 2, 2]), ordinary([3, 2, 2]));
         assert_eq!(sums::<5, 6, 3>([5, 6, 3]), ordinary([5, 6, 3]));
-        assert_eq!(sums::<3, 1, 13>([3, 1, 13]), ordinary([3, 1, 13]));
+        assert_eq!(sums::<3, 3, 13>([3, 3, 13]), ordinary([3, 3, 13]));
     }
 }

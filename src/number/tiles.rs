@@ -20,7 +20,7 @@ pub(super) fn multiply_lanes(out: &mut [Lanes], a: &Operand<'_, Lanes>, b: &Oper
                 $(($rows, $inner, $columns, $a, $b) if mode != Mode::Symmetric => {
                     Lanes::vectorised(#[inline(always)] || {
                         let (a, b) = (Operand { transposed: $a, ..*a }, Operand { transposed: $b, ..*b });
-                        Products::<Lanes, $rows, $columns>::of::<$inner>(a, b).by_tiles(None, out, mode);
+                        Products::<Lanes, $rows, $columns>::of::<$inner>(a, b).write_sized(None, out, mode);
                     })
                 })*
                 _ => Lanes::vectorised(AnyShape { out, a, b, mode }),

@@ -155,7 +155,8 @@ fn dynamics<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<Dyna
 fn check_names<'a, T: 'a>(
     arrays: impl Iterator<Item = (&'a str, Option<&'a Array<T>>)> + Clone,
 ) -> Result<()> {
-    let mut named = arrays.filter_map(|(key, array)| Some((key, &array?.names)));
+    let named = arrays.filter_map(|(key, array)| Some((key, &array?.names)));
+    let mut named = named.filter(|(_, names)| !names.is_empty());
     while let Some((key, names)) = named.next() {
         if let Some((other, _)) = named.clone().find(|(_, other)| disagree(names, other)) {
             return Err(Error::input(format!(
