@@ -36,7 +36,7 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
     let (mut lengths, mut at, mut open, mut next) = ([None; AXES], [0; AXES], 0, 0);
     while let Some(byte) = text.as_bytes().get(next) {
         match byte {
-            b',' | b' ' | b'\n' | b'\r' | b'\t' => {}
+            _ if is_separator(*byte) => {}
             b'[' if open < rank => (at[open], open) = (0, open + 1),
             b']' => {
                 open -= 1;
@@ -55,23 +55,37 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
                 )));
             }
             _ => {
-                let (rest, short) = (&text[next..], ShortDecimal::at_start(&text.as_bytes()[next..]));
-                let length = short.as_ref().map_or_else(|| first_value(rest).len(), |short| short.length);
-                match short {
-                    // Past its limit a row is only counted, so that the refusal can give its length.
-                    _ if at[rank - 1] >= width.most() => {}
-                    Some(short) => array.entries.push(short.value()),
-                    None => array
-                        .push(&rest[..length], width, leaf)
-                        .map_err(|error| error.at(position(&at[..rank])))?,
-                }
-                at[rank - 1] += 1;
-                next += length - 1;
+                let (entries, bytes) = push_row(&mut array, &text[next..], width, &at[..rank - 1])?;
+                at[rank - 1] = entries;
+                next += bytes - 1;
             }
         }
         next += 1;
     }
     Ok(Array { shape: lengths.into_iter().flatten().collect(), ..array })
+}
+
+/// Appends the entries of the innermost list `at` a position, whose first entry starts `text`. It gives the number
+/// of entries, and the number of bytes before the list's closing bracket.
+fn push_row<T: Real>(array: &mut Array<T>, text: &str, width: Width, at: &[usize]) -> Result<(usize, usize)> {
+    let (bytes, most, mut count, mut next) = (text.as_bytes(), width.most(), 0, 0);
+    while bytes.get(next).is_some_and(|byte| *byte != b']') {
+        let short = ShortDecimal::at_start(&bytes[next..]);
+        let length = short.as_ref().map_or_else(|| first_value(&text[next..]).len(), |short| short.length);
+        match short {
+            // Past its limit a row is only counted, so that the refusal can give its length.
+            _ if count >= most => {}
+            Some(short) => array.entries.push(short.value()),
+            None => array
+                .push(&text[next..][..length], width, leaf)
+                .map_err(|error| error.at(position(&[at, &[count]].concat())))?,
+        }
+        (count, next) = (count + 1, next + length);
+        while bytes.get(next).copied().is_some_and(is_separator) {
+            next += 1;
+        }
+    }
+    Ok((count, next))
 }
 
 /// The value at the start of `rest`, which is the rest of a list.
@@ -124,8 +138,13 @@ impl ShortDecimal {
     }
 }
 
+/// Whether `byte` is a comma or white space. Valid JSON has no other control characters.
+fn is_separator(byte: u8) -> bool {
+    byte == b',' || byte <= b' '
+}
+
 fn ends_value(byte: u8) -> bool {
-    byte == b',' || byte == b']' || byte <= b' '
+    is_separator(byte) || byte == b']'
 }
 
 fn leaf<T: Real>(raw: &str) -> Result<T> {
