@@ -158,7 +158,7 @@ impl<'a> Archive<'a> {
         let Some(tensor) = self.tensor(name, width)? else { return Ok(None) };
         let mut array = tensor.array(&[], width).map_err(|error| error.at(name))?;
         if let Store::Memory(arrays) = self.store {
-            array.names = arrays.state_names.get(name).cloned().unwrap_or_default();
+            array.names = arrays.state_names.get(name).cloned().unwrap_or_default().into();
         }
         Ok(Some(array))
     }

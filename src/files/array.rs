@@ -26,7 +26,7 @@ pub struct Array<T> {
     /// The number on each line, for the entries that a list gives on several lines.
     pub(super) repeats: BTreeMap<Place, Vec<T>>,
     /// The names that a sheet gave to the states, if any.
-    pub(super) names: Vec<String>,
+    pub(super) names: Box<[String]>,
 }
 
 /// What the last axis of an array counts, so that one past its limit is refused before it is read.
@@ -187,7 +187,7 @@ impl<T: Scalar> Array<T> {
             forbidden: Vec::new(),
             is_listed: false,
             repeats: BTreeMap::new(),
-            names: Vec::new(),
+            names: Box::default(),
         }
     }
 

@@ -84,7 +84,8 @@ fn numbers(text: &str, Sheet { body, columns, names, .. }: &Sheet, width: Width)
     }
     let mut cells = body.iter().flat_map(|row| &row.cells[columns.clone()]);
     let has_decimal_comma = cells.any(|cell| cell.contains(',') && !cell.contains('.') && !may_group(cell));
-    let mut array = Array { names: names.clone(), ..Array::new(vec![body.len(), columns.len()], Vec::new()) };
+    let mut array =
+        Array { names: names.as_slice().into(), ..Array::new(vec![body.len(), columns.len()], Vec::new()) };
     for row in body {
         for column in columns.clone() {
             let written = with_point(&row.cells[column], has_decimal_comma);

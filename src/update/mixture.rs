@@ -55,7 +55,7 @@ pub(super) struct Member<T> {
     pub index: usize,
     pub solved: Solved<T>,
     /// The task with one-hot features, if the model is not linear. Its outputs then stand for w.
-    pub tabular: Option<Solved<T>>,
+    pub tabular: Option<Box<Solved<T>>>,
     pub target: Target<T>,
 }
 
@@ -91,7 +91,7 @@ impl<T: Field> Mixture<'_, T> {
         reader: &Reader<'_, T>,
         each: &mut dyn FnMut(&[Member<T>]) -> Result<()>,
     ) -> Result<T> {
-        let (mut members, mut held, mut weight) = (Vec::with_capacity(range.len().min(128)), 0, T::zero());
+        let (mut members, mut held, mut weight) = (Vec::with_capacity(range.len()), 0, T::zero());
         for index in range.clone() {
             let member = self.member(index, reader).map_err(|error| self.at_task(error, index))?;
             let task = &member.solved.task;
@@ -120,8 +120,8 @@ impl<T: Field> Mixture<'_, T> {
             }
             _ => task.solve_watched(&|_, _| control.check())?,
         };
-        let tabular = (!reader.is_linear).then(|| solved.tabular());
-        let target = loss.target(tabular.as_ref().unwrap_or(&solved), control)?;
+        let tabular = (!reader.is_linear).then(|| Box::new(solved.tabular()));
+        let target = loss.target(tabular.as_deref().unwrap_or(&solved), control)?;
         Ok(Member { index, solved, tabular, target })
     }
 
