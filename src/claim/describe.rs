@@ -162,7 +162,7 @@ impl Case {
         for (name, steps) in self.random_steps() {
             facts.matrix(name, &steps);
         }
-        if task.features != DMatrix::identity(states, states) {
+        if !task.is_one_hot() {
             facts.matrix("Φ", &task.features);
         }
         if let Some(query) = task.query.as_ref().filter(|_| states > 1) {

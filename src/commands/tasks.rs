@@ -4,7 +4,6 @@ mod solve;
 
 use std::path::PathBuf;
 
-use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize, Serializer};
 
 #[doc(hidden)]
@@ -146,7 +145,7 @@ impl Solution {
     /// The discount, the features and the weight, in a few words.
     pub fn heading(&self, digits: usize) -> String {
         let (task, given) = (&self.task, |number: &Rational| Value::Exact(number.clone()).cell(digits));
-        let is_one_hot = *task.features() == DMatrix::identity(task.states(), task.states());
+        let is_one_hot = task.is_one_hot();
         let features = format!("d = {}{}", task.dimension(), if is_one_hot { " (one-hot)" } else { "" });
         format!("γ = {}, {features}, weight {}", given(task.discount()), given(&task.weight))
     }

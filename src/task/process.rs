@@ -187,6 +187,14 @@ impl<T: Ring> Task<T> {
         &self.features
     }
 
+    /// Whether Φ is the identity.
+    pub(crate) fn is_one_hot(&self) -> bool {
+        let is_unit = |(feature, column): (usize, &[T])| {
+            column[feature].is_one() && column[..feature].iter().chain(&column[feature + 1..]).all(T::is_zero)
+        };
+        self.features.is_square() && self.features.as_slice().chunks(self.states()).enumerate().all(is_unit)
+    }
+
     /// Its share of a mixture, before the shares are divided by their sum.
     pub fn weight(&self) -> &T {
         &self.weight

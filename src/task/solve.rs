@@ -167,7 +167,8 @@ impl<T: Field> Task<T> {
             Some(query) => query.clone(),
             None => column(self.stationary_watched(&[self.only_closed_class()?], watch)?),
         };
-        let next_features = product(&self.discounted_transitions(), &self.features);
+        let step = self.discounted_transitions();
+        let next_features = if self.is_one_hot() { step } else { product(&step, &self.features) };
         let mut values = self.rewards.clone();
         self.accumulate(&self.discount, &mut [&mut values], watch)?;
         Ok(Solved { query, values, next_features, task: self })

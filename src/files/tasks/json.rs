@@ -102,7 +102,7 @@ fn body(task: &Task, dynamics: Value) -> Value {
     if let Value::Object(dynamics) = dynamics {
         dynamics.into_iter().for_each(|(key, value)| body[key] = value);
     }
-    if task.features != DMatrix::identity(task.states(), task.states()) {
+    if !task.is_one_hot() {
         body["features"] = rows(&task.features, &exact_number);
     }
     if let Some(query) = &task.query {
