@@ -192,6 +192,9 @@ mod tests {
             prop_assert_eq!(read::<f64>(&text, Width::Any).unwrap(), floats);
             let exact = Array::new(vec![2, 3], alone().map(|entry| Real::parse(entry).unwrap()).collect());
             prop_assert_eq!(read::<Rational>(&text, Width::Any).unwrap(), exact);
+            for (entry, alone) in rows.iter().flatten().zip(alone()) {
+                prop_assert_eq!(read::<f64>(entry, Width::Any).unwrap(), Array::scalar(Real::parse(alone).unwrap()));
+            }
         }
     }
 

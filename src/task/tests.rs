@@ -25,6 +25,19 @@ fn class_of(task: &Task) -> Vec<Rational> {
     grid::permutations(task.states()).iter().map(relabelled).min().unwrap()
 }
 
+#[test]
+fn the_next_features_are_the_product_however_near_to_one_hot_the_features_are() {
+    let task = members("dense:states=2,count=1").remove(0);
+    let near = [[1, 0, 0, 1], [1, 0, 0, 2], [1, 1, 0, 1], [1, 0, 1, 1], [0, 1, 1, 0]];
+    let square = near.map(|entries| DMatrix::from_row_slice(2, 2, &entries.map(Rational::from)));
+    for features in square.into_iter().chain([DMatrix::identity(2, 1), DMatrix::identity(2, 3)]) {
+        let task = task.clone().with_features(features.clone()).unwrap();
+        assert_eq!(task.is_one_hot(), features == DMatrix::identity(2, 2));
+        let expected = task.discounted_transitions() * features;
+        assert_eq!(task.solve().unwrap().next_features, expected);
+    }
+}
+
 proptest! {
     #![proptest_config(config(100))]
 
