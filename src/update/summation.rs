@@ -22,11 +22,8 @@ use crate::model::Params;
 use crate::number::{Analytic, Field, Rational};
 use crate::task::{Columns, Context, Task};
 
-/// The contexts in one batch: enough to spread the cost of setting it up, which counts for more beside a pass that
-/// takes several `lanes` at once.
-fn batch_size(lanes: usize) -> usize {
-    if lanes == 1 { 128 } else { 256 }
-}
+/// Contexts in a usual batch: enough to spread the cost of setting it up.
+const BATCH: usize = 128;
 
 /// Sums some jobs, with a handle for the progress within them.
 type Runner<'a, T> = dyn Fn(Vec<Job<'_, T>>, &Control) -> Result<Sums<T>> + Sync + 'a;
@@ -96,13 +93,12 @@ impl<T: Field> Summation<'_, T> {
     fn totals(&self, reader: &Reader<'_, T>, lanes: usize, runner: &Runner<'_, T>) -> Result<Totals<T>> {
         let Mixture { question, count, ref contexts, .. } = self.mixture;
         // Only lanes gain from sharing a batch among tasks, and only if the tasks are small.
-        let size = batch_size(lanes);
         let batch = match (contexts, &question.context) {
-            (Contexts::Drawn { sizes, .. }, _) => (size / sizes[0]).max(1),
-            (Contexts::Chosen(chosen), _) => (size / chosen[0].1.len().max(1)).max(1),
+            (Contexts::Drawn { sizes, .. }, _) => (BATCH / sizes[0]).max(1),
+            (Contexts::Chosen(chosen), _) => (BATCH / chosen[0].1.len().max(1)).max(1),
             (Contexts::All, Context::Trajectory(_)) => 1,
             _ if lanes == 1 => 1,
-            _ => (size * 16 / self.params.dimension().max(16)).max(lanes),
+            _ => (BATCH * 16 / self.params.dimension().max(8)).max(lanes),
         };
         let (control, silent) = (&question.control, question.control.silent());
         let samples = self.mixture.samples();
@@ -110,7 +106,7 @@ impl<T: Field> Summation<'_, T> {
         let leaf = |range: Range<usize>| {
             let mut groups: Option<Vec<Sums<T>>> = None;
             let weight = self.mixture.solve(range, reader, &mut |members| {
-                let of_group = |group| self.sum(members, group, size, reader, samples.as_ref(), runner);
+                let of_group = |group| self.sum(members, group, reader, samples.as_ref(), runner);
                 let more: Vec<_> = (0..self.mixture.groups()).into_par_iter().map(of_group).collect();
                 let more = more.into_iter().collect::<Result<_>>()?;
                 groups = Some(if let Some(earlier) = groups.take() { merged(earlier, more)? } else { more });
@@ -121,12 +117,11 @@ impl<T: Field> Summation<'_, T> {
         tree_sum(count, batch, &leaf, |left, right| Ok((left.0 + right.0, merged(left.1, right.1)?)))
     }
 
-    /// The sum over the contexts of some tasks in one group, a `batch` of them at a time.
+    /// The sum over the contexts of some tasks in one group.
     fn sum(
         &self,
         members: &[Member<T>],
         group: usize,
-        batch: usize,
         reader: &Reader<'_, T>,
         samples: Option<&Stage<'_>>,
         runner: &Runner<'_, T>,
@@ -150,7 +145,8 @@ impl<T: Field> Summation<'_, T> {
                 .try_for_each(|stage| stage.advance(self.mixture.samples_among(range.len(), group)))?;
             Ok(sums)
         };
-        tree_sum(contexts.len(), batch, &leaf, Sums::merged)
+        // Tasks that were solved as one batch, with a context each, stay one batch.
+        tree_sum(contexts.len(), BATCH.max(members.len()), &leaf, Sums::merged)
     }
 
     /// The job of a context, unless it has no weight.
