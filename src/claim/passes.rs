@@ -164,6 +164,7 @@ impl Judge {
         let (model, columns) = (case.params.model(), batch.weights.len());
         let size = model.layout().size(case.params.dimension());
         let held = Pass::<T>::held(model, case.depth, size, columns, case.task.states());
+        // A number with a slope is two numbers.
         let bytes = self.bytes_of_a_number(model) * (size_of::<T>() / size_of::<Number>());
         limits::fits_memory(held.saturating_mul(bytes)).is_ok()
     }

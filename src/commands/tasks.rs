@@ -145,8 +145,8 @@ impl Solution {
     /// The discount, the features and the weight, in a few words.
     pub fn heading(&self, digits: usize) -> String {
         let (task, given) = (&self.task, |number: &Rational| Value::Exact(number.clone()).cell(digits));
-        let is_one_hot = task.is_one_hot();
-        let features = format!("d = {}{}", task.dimension(), if is_one_hot { " (one-hot)" } else { "" });
+        let features =
+            format!("d = {}{}", task.dimension(), if task.is_one_hot() { " (one-hot)" } else { "" });
         format!("γ = {}, {features}, weight {}", given(task.discount()), given(&task.weight))
     }
 

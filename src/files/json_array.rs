@@ -65,8 +65,8 @@ pub(super) fn array<T: Real>(raw: &RawValue, width: Width) -> Result<Array<T>> {
     Ok(Array { shape: lengths.into_iter().flatten().collect(), ..array })
 }
 
-/// Appends the entries of the innermost list `at` a position, whose first entry starts `text`. It gives the number
-/// of entries, and the number of bytes before the list's closing bracket.
+/// Appends the entries of one innermost list. `text` starts at its first entry, and `at` is its position, for messages.
+/// It gives the number of entries, and the number of bytes before the list's closing bracket.
 fn push_row<T: Real>(array: &mut Array<T>, text: &str, width: Width, at: &[usize]) -> Result<(usize, usize)> {
     let (bytes, most, mut count, mut next) = (text.as_bytes(), width.most(), 0, 0);
     while bytes.get(next).is_some_and(|byte| *byte != b']') {
@@ -194,6 +194,7 @@ mod tests {
             prop_assert_eq!(read::<Rational>(&text, Width::Any).unwrap(), exact);
             for (entry, alone) in rows.iter().flatten().zip(alone()) {
                 prop_assert_eq!(read::<f64>(entry, Width::Any).unwrap(), Array::scalar(Real::parse(alone).unwrap()));
+                prop_assert_eq!(read::<Rational>(entry, Width::Any).unwrap(), Array::scalar(Real::parse(alone).unwrap()));
             }
         }
     }

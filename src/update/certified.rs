@@ -34,9 +34,9 @@ type Attempt<'a> = dyn FnMut(&Question, Arithmetic) -> Result<Vec<Option<Enclose
 /// An enclosure can neither close in on 0 nor settle a tie. So if three rounds have not helped,
 /// exact arithmetic gets a turn, which it refuses quickly if it must.
 ///
-/// At a great depth, J is often too small for three rounds, and fractions cost many times as much as the
-/// enclosures that would do. So that turn is then for short fractions alone, and the long ones wait for every
-/// precision of less than four bits a layer.
+/// At a great depth, J is often too small for three rounds to settle, and long fractions cost far more than further
+/// rounds do. There, that turn allows only fractions of [`SHORT_BITS`]. Long fractions get a second turn, after every
+/// precision below four bits for each layer has been tried.
 pub fn rounds(digits: usize, depth: usize) -> Vec<Arithmetic> {
     let first = (4 * digits + depth.min(256)).next_power_of_two().max(256);
     let doubling = std::iter::successors(Some(first), |bits| Some(2 * bits));

@@ -92,7 +92,8 @@ impl<T: Field> Summation<'_, T> {
 
     fn totals(&self, reader: &Reader<'_, T>, lanes: usize, runner: &Runner<'_, T>) -> Result<Totals<T>> {
         let Mixture { question, count, ref contexts, .. } = self.mixture;
-        // Only lanes gain from sharing a batch among tasks, and only if the tasks are small.
+        // Only lanes gain from sharing a batch among tasks, and only if the tasks are small. A batch has twice the
+        // usual number of tasks up to 8 features, the usual number at 16, and fewer beyond.
         let batch = match (contexts, &question.context) {
             (Contexts::Drawn { sizes, .. }, _) => (BATCH / sizes[0]).max(1),
             (Contexts::Chosen(chosen), _) => (BATCH / chosen[0].1.len().max(1)).max(1),

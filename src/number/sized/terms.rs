@@ -63,6 +63,7 @@ impl<T: Ring, const M: usize> Destination<'_, T, M> {
         terms.add_tile(tile, &mut sums, Some(self));
     }
 
+    /// The entries that the sums start from, unless they start from 0.
     #[inline(always)]
     fn start(&self) -> Option<&[T]> {
         if self.adds { Some(self.entries) } else { self.base }
@@ -142,8 +143,8 @@ impl<T: Ring, const M: usize, const K: usize, const N: usize, S: Terms<T, M, N>>
         out: Option<&mut Destination<'_, T, M>>,
     ) {
         self.earlier.add_tile(tile, sums, None);
-        let unstored = K - usize::from(out.is_some());
-        for inner in 0..if K > 5 { not_unrolled(unstored) } else { unstored } {
+        let steps_without_stores = K - usize::from(out.is_some());
+        for inner in 0..if K > 5 { not_unrolled(steps_without_stores) } else { steps_without_stores } {
             self.add_outer_product(inner, tile, sums, None);
         }
         if out.is_some() {
@@ -160,7 +161,7 @@ impl<T: Ring, const M: usize, const K: usize, const N: usize, S: Terms<T, M, N>>
         if const { N % 2 == 1 } {
             self.columns::<1>(N - 1, out);
         }
-        out.adds = true;
+        out.adds = true; // The next product adds to this one.
     }
 }
 
