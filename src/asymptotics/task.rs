@@ -127,7 +127,7 @@ impl ExactTask {
         let converted =
             |vector: &ExactVector| vector.reduced(meter).map(|own| own.map(|entry| convert(&entry)));
         let (query, values) = (converted(self.query(meter)?)?, converted(self.values(meter)?)?);
-        let task = Task { features, ..self.task.map(&convert) };
+        let task = Task { features: features.into(), ..self.task.map(&convert) };
         let next_features = metered_product(&task.discounted_transitions(), &task.features, each(1), meter)?;
         let solved = Solved { task, query, values, next_features };
         let target = loss.target(&solved, meter.control)?;

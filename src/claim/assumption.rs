@@ -60,7 +60,7 @@ impl Assumption {
             Self::ModelContext => case.context == Context::Model,
             Self::OrthogonalFeatures => {
                 task.features.is_square()
-                    && product(transposed(&task.features), &task.features) == identity(task.states())
+                    && product(transposed(task.features()), task.features()) == identity(task.states())
             }
             Self::UnitStep => {
                 case.params.looped

@@ -120,7 +120,7 @@ impl Case {
         Ok(symmetry
             .images(&task.features)?
             .into_iter()
-            .map(|features| Task { features, ..task.clone() })
+            .map(|features| Task { features: features.into(), ..task.clone() })
             .collect())
     }
 }

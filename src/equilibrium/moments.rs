@@ -49,7 +49,7 @@ struct Context<'a, T> {
 
 /// The entries of A and then those of h, which all the contexts of a task share.
 pub fn error_moments<T: Field>(solved: &Solved<T>, target: &Target<T>) -> Vec<T> {
-    let features = &solved.task.features;
+    let features = solved.task.features();
     let weighted = features.map_with_location(|state, _, feature| feature.times(&solved.query[state]));
     let falls = target.features.as_ref().map_or_else(|| features.clone(), |ahead| features - ahead);
     let [slope, at_zero] = [&falls, &target.rewards].map(|errors| product(transposed(errors), &weighted));

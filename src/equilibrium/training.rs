@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
 
 use nalgebra::DMatrix;
 use num_traits::Zero;
@@ -50,7 +51,7 @@ pub struct Enclosed<T> {
 
 /// The states of one task, as the MSVE sees them.
 struct Queries<T> {
-    features: DMatrix<T>,
+    features: Arc<DMatrix<T>>,
     values: DMatrix<T>,
     distribution: DMatrix<T>,
     /// The share of the mixture that each of the task's contexts has.
@@ -97,7 +98,7 @@ impl Training {
     /// Every relabelling of every task. There must be few enough features for [`Free::Sparse`].
     pub fn relabelled_tasks(&self) -> Vec<Task> {
         let images = |task: &Task| {
-            let relabelled = |features| Task { features, ..task.clone() };
+            let relabelled = |features: DMatrix<_>| Task { features: features.into(), ..task.clone() };
             self.setting.symmetry.images(&task.features).into_iter().map(relabelled).collect::<Vec<_>>()
         };
         self.tasks.iter().flat_map(images).collect()
@@ -273,7 +274,9 @@ impl<T: Enclosing> Enclosed<T> {
         for Queries { features, values, distribution, shares } in &self.queries {
             for (share, weights) in shares.iter().zip(&mut value_weights) {
                 control.check()?;
-                for (error, chance) in (values - product(features, &weights)).iter().zip(distribution) {
+                for (error, chance) in
+                    (values - product(features.as_ref(), &weights)).iter().zip(distribution)
+                {
                     msve.add_times(&error.times(error), &chance.times(share));
                 }
             }

@@ -131,7 +131,7 @@ mod tests {
     fn pair_features_and_shapes_are_checked() {
         let (task, features) = (stay_or_move("1 0; 0 1").unwrap(), rows("1; 2; 3; 4"));
         let pairs = task.clone().with_pair_features(features.clone()).unwrap().on_pairs().unwrap();
-        assert_eq!(pairs.features, features);
+        assert_eq!(pairs.features(), &features);
         assert!(task.with_pair_features(rows("1; 2")).is_err());
         assert!(["1 0", "1; 1", "1 1; 0 1"].into_iter().all(|policy| stay_or_move(policy).is_err()));
     }

@@ -95,7 +95,7 @@ impl<T: Real> Tasks<T> for Family {
             task = task.representable(&mut rng);
         }
         if image > 0 {
-            task.features = signed_permutation(&task.features, image);
+            task.features = signed_permutation(&task.features, image).into();
         }
         match self.query {
             QueryChoice::Uniform => Ok(task.with_uniform_query()),
@@ -243,7 +243,7 @@ mod tests {
                 let values = DMatrix::from_vec(5, 1, task.values());
                 let undone = inverse(&task.features.rows(0, 2).into_owned()).unwrap();
                 let weights = product(&undone, &values.rows(0, 2).into_owned());
-                assert_eq!(product(&task.features, &weights) == values, is_representable, "{spec}");
+                assert_eq!(product(task.features(), &weights) == values, is_representable, "{spec}");
             }
         }
         assert!("episodic:gamma=1,representable".parse::<Family>().is_err());
@@ -261,7 +261,7 @@ mod tests {
         let images = |task: Task| {
             signed_permutations(&task.features)
                 .into_iter()
-                .map(move |features| Task { features, ..task.clone() })
+                .map(move |features| Task { features: features.into(), ..task.clone() })
         };
         let expected: Vec<Task> = tasks("boyan:d=3,count=2").into_iter().flat_map(images).collect();
         assert_eq!((expected.len(), tasks("boyan:d=3,count=2,closed")), (96, expected));

@@ -76,7 +76,7 @@ pub fn signed_permutations<T: Ring>(features: &DMatrix<T>) -> Vec<DMatrix<T>> {
 impl<T: Real> Task<T> {
     /// With the rewards (I − γT)Φw, under which the values are Φw. It needs γ < 1.
     pub(crate) fn represented_by(mut self, weights: &DMatrix<T>) -> Self {
-        let values = product(&self.features, weights);
+        let values = product(self.features(), weights);
         self.rewards = &values - product(&self.discounted_transitions(), &values);
         self.noise = RewardNoise::NONE;
         self

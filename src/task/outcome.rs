@@ -120,7 +120,7 @@ impl<T: Field> Solved<T> {
         let task = &self.task;
         let (features, next, rewards, weights) = match &outcome.columns {
             None => {
-                let next = product(&task.transitions, &task.features).transpose();
+                let next = product(&task.transitions, task.features()).transpose();
                 (task.features.transpose(), next, task.rewards().to_vec(), vec![T::one(); task.states()])
             }
             Some(columns) => {

@@ -28,8 +28,8 @@ pub struct Task<T = Rational> {
     /// The steps of the states that can pay more than one reward. Whoever changes the transitions or the
     /// rewards must change this too.
     pub(crate) noise: RewardNoise<T>,
-    /// m×d.
-    pub(crate) features: DMatrix<T>,
+    /// m×d. Many tasks can share one matrix.
+    pub(crate) features: Arc<DMatrix<T>>,
     /// m×1; `None` for the stationary distribution.
     pub(crate) query: Option<DMatrix<T>>,
     pub(crate) weight: T,
@@ -84,13 +84,12 @@ impl<T: Real> Task<T> {
             return Err(Error::input(format!("gamma is {}; give a discount from 0 to 1", shown(&discount))));
         }
         check_rows(&transitions).map_err(|error| error.at("transitions"))?;
-        let (rewards, features) = (DMatrix::from_vec(states, 1, rewards), DMatrix::identity(states, states));
         let task = Self {
             discount,
             transitions,
-            rewards,
+            rewards: DMatrix::from_vec(states, 1, rewards),
             noise: RewardNoise::NONE,
-            features,
+            features: DMatrix::identity(states, states).into(),
             query: None,
             weight: T::one(),
             actions: Kept::default(),
@@ -109,7 +108,7 @@ impl<T: Real> Task<T> {
                 "features is {rows}×{dimension} for {states} states; give one row for each state"
             )));
         }
-        Ok(Self { features, ..self })
+        Ok(Self { features: features.into(), ..self })
     }
 
     /// Sets the distribution of the query state, which is also where a sampled context starts.
@@ -208,7 +207,7 @@ impl<T: Ring> Task<T> {
             transitions: matrix(&self.transitions),
             rewards: matrix(&self.rewards),
             noise: self.noise.map(&convert),
-            features: matrix(&self.features),
+            features: matrix(&self.features).into(),
             query: self.query.as_ref().map(matrix),
             weight: convert(&self.weight),
             actions: self.actions.clone(),

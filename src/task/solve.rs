@@ -64,7 +64,7 @@ impl<T: Field> Solved<T> {
     /// The same task with one-hot features.
     pub fn tabular(&self) -> Self {
         let (states, mut tabular) = (self.task.states(), self.clone());
-        tabular.task.features = DMatrix::identity(states, states);
+        tabular.task.features = DMatrix::identity(states, states).into();
         tabular.next_features = self.task.discounted_transitions();
         tabular
     }
@@ -168,7 +168,7 @@ impl<T: Field> Task<T> {
             None => column(self.stationary_watched(&[self.only_closed_class()?], watch)?),
         };
         let step = self.discounted_transitions();
-        let next_features = if self.is_one_hot() { step } else { product(&step, &self.features) };
+        let next_features = if self.is_one_hot() { step } else { product(&step, self.features()) };
         let mut values = self.rewards.clone();
         self.accumulate(&self.discount, &mut [&mut values], watch)?;
         Ok(Solved { query, values, next_features, task: self })

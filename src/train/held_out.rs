@@ -93,7 +93,7 @@ fn batch_td_errors(cases: &[Case<'_>], steps: &[f64], depth: usize, control: &Co
         let mut sums = vec![0.0; steps.len()];
         for case in chunk {
             for (sum, weights) in sums.iter_mut().zip(case.batch_td(steps, depth, control)?) {
-                let estimates = product(&case.solved.task.features, &weights);
+                let estimates = product(case.solved.task.features(), &weights);
                 *sum += case.share * mean_square(case.solved, &estimates, &case.solved.values);
             }
             stage.advance(1)?;

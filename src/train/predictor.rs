@@ -46,7 +46,7 @@ impl Predictor {
         match self {
             Self::Standard(network) => {
                 network.run(params, &solved.columns(context)?, depth)?;
-                Ok(product(&solved.task.features, &network.value_weights(params, depth)))
+                Ok(product(solved.task.features(), &network.value_weights(params, depth)))
             }
             Self::General(general) => general.run(&in_lanes(params), depth, solved, context),
         }

@@ -67,7 +67,7 @@ pub(super) struct Reference<'a> {
 impl Similarity {
     pub(super) fn add(&mut self, reference: &Reference<'_>, response: Response) -> Result<()> {
         let Reference { solved, share, weights, is_drawn } = *reference;
-        let features = &solved.task.features;
+        let features = solved.task.features();
         let (outputs, weight_cosine, sensitivity) = match response {
             // The weights are then also the gradient in every query.
             Response::Linear(own) => (product(features, &own), cosine(&own, weights), cosine(&own, weights)),
@@ -115,7 +115,7 @@ pub(super) fn mean_square(solved: &Solved<f64>, a: &DMatrix<f64>, b: &DMatrix<f6
 
 /// The w for which Φw is nearest to the `outputs` under μ. A tiny ridge picks the shortest such w.
 fn fitted_weights(solved: &Solved<f64>, outputs: &DMatrix<f64>) -> DMatrix<f64> {
-    let features = &solved.task.features;
+    let features = solved.task.features();
     let weighted = features.map_with_location(|state, _, feature| feature * solved.query[state]);
     let (gram, moments) = (product(transposed(&weighted), features), product(transposed(&weighted), outputs));
     let ridge = DMatrix::from_diagonal_element(gram.nrows(), gram.nrows(), 1e-11 * gram.trace());

@@ -78,7 +78,7 @@ fn the_optimizers_follow_their_definitions() {
 
 #[test]
 fn orthogonal_features_are_uniform() {
-    let features = |index| solved(&Preset::Model.recipe(), 0, index).task.features.clone();
+    let features = |index| solved(&Preset::Model.recipe(), 0, index).task.features().clone();
     assert_abs_diff_eq!(features(0).tr_mul(&features(0)), DMatrix::identity(5, 5), epsilon = 1e-12);
     let mean = (0..2000).map(features).sum::<DMatrix<f64>>() / 2000.0;
     assert!(mean.amax() < 0.04, "{mean}");
@@ -108,7 +108,7 @@ fn theta_td_with_the_fitted_step_measures_as_batch_td() {
 fn batch_td_in_the_model_context_reaches_the_values() {
     let solved = solved(&Preset::Model.recipe(), 0, 0);
     let weights = batch_td(&solved, &Context::Model).weights(&1.0, 400);
-    assert_relative_eq!(&solved.task.features * weights, solved.values, epsilon = 1e-12);
+    assert_relative_eq!(solved.task.features() * weights, solved.values, epsilon = 1e-12);
 }
 
 #[test]

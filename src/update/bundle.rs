@@ -57,7 +57,7 @@ impl<C: Ring> Bundle<C> {
                 weights: pack(|job| &job.context.weights),
             },
             weight: C::pack(shared, |lane| jobs.get(lane).map_or(&nothing, |job| &job.weight)),
-            features: pack(|job| &job.solved.task.features),
+            features: pack(|job| job.solved.task.features()),
             target: Target {
                 rewards: pack(|job| &job.target.rewards),
                 features: jobs[0]

@@ -86,7 +86,7 @@ fn values<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
 
 fn stationary<T: Field>(task: &Task<T>, control: &Control) -> Result<Vec<T>> {
     // With no discount and no features, solving a task comes down to finding its query.
-    let features = DMatrix::zeros(task.states(), 1);
+    let features = DMatrix::zeros(task.states(), 1).into();
     let chain = Task { discount: T::zero(), query: None, features, ..task.clone() };
     Ok(chain.solve_watched(&watch(control))?.query.data.into())
 }

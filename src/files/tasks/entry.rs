@@ -1,6 +1,7 @@
 //! One checked item of a task file: a task, or all the policies of an MDP.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use nalgebra::DMatrix;
 
@@ -12,7 +13,7 @@ use crate::task::{DecisionProcess, Task};
 
 /// One item of a task file.
 pub(super) enum Entry<T> {
-    One(Task<T>),
+    One(Box<Task<T>>),
     Policies(Box<Policies<T>>),
 }
 
@@ -95,6 +96,19 @@ impl<T: Real> Entry<T> {
         if let Self::Policies(policies) = self { policies.count } else { 1 }
     }
 
+    /// Makes a task point to the `latest` features if its own are equal to them. Otherwise its own become the latest.
+    pub fn share_features(&mut self, latest: &mut Option<Arc<DMatrix<T>>>) {
+        let Self::One(task) = self else { return };
+        let own = &mut task.features;
+        // Slices compare faster than matrices.
+        match latest {
+            Some(latest) if latest.shape() == own.shape() && latest.as_slice() == own.as_slice() => {
+                *own = latest.clone();
+            }
+            _ => *latest = Some(own.clone()),
+        }
+    }
+
     /// The numbers that each of its tasks holds, roughly.
     pub fn numbers(&self) -> usize {
         match self {
@@ -114,7 +128,7 @@ impl Entry<Rational> {
     pub fn convert<T: Real>(self) -> Entry<T> {
         let matrix = |matrix: &DMatrix<Rational>| matrix.map(|entry| T::from_rational(&entry));
         let Policies { mdp, choices, count, rest } = match self {
-            Self::One(task) => return Entry::One(task.map(T::from_rational)),
+            Self::One(task) => return Entry::One(task.map(T::from_rational).into()),
             Self::Policies(policies) => *policies,
         };
         let mdp = mdp.map(T::from_rational);
@@ -126,5 +140,33 @@ impl Entry<Rational> {
             weight: T::from_rational(&rest.weight),
         };
         Entry::Policies(Box::new(Policies { mdp, choices, count, rest }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{chain, rows};
+
+    #[test]
+    fn neighbours_share_their_features_only_if_those_are_equal() {
+        let (two_states, one_state) = (chain("1/2", "0 1; 1 0", "1 2"), chain("1/2", "1", "1"));
+        let given = [
+            (&two_states, "1; 2"),
+            (&two_states, "1; 2"),
+            (&two_states, "1; 3"),
+            (&one_state, "1 3"),
+            (&one_state, "1 3"),
+        ];
+        let mut latest = None;
+        let kept = given.map(|(task, features)| {
+            let mut entry = Entry::One(task.clone().with_features(rows(features)).unwrap().into());
+            entry.share_features(&mut latest);
+            let Entry::One(task) = entry else { unreachable!() };
+            assert_eq!(task.features(), &rows(features));
+            task.features
+        });
+        let shared: Vec<bool> = kept.windows(2).map(|pair| Arc::ptr_eq(&pair[0], &pair[1])).collect();
+        assert_eq!(shared, [true, false, false, true]);
     }
 }

@@ -110,7 +110,7 @@ fn mended<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<(Entry
             ));
         }
         let task = chain(discount, transitions, rewards, normalize, &mut remarks)?;
-        return Ok((Entry::One(rest.complete(task)?), remarks));
+        return Ok((Entry::One(rest.complete(task)?.into()), remarks));
     }
     let axes = match layout {
         Some(_) if transitions.is_listed => {
@@ -130,7 +130,7 @@ fn mended<T: Real>(own: &mut dyn Keyed<T>, supplied: &Supplied) -> Result<(Entry
         return Ok((Entry::Policies(Box::new(Policies::new(decisions, rest)?)), remarks));
     };
     let policy = decisions.policy(policy, normalize, &mut remarks).map_err(at("policy"))?;
-    Ok((Entry::One(rest.complete(decisions.mdp.under(&policy)?)?), remarks))
+    Ok((Entry::One(rest.complete(decisions.mdp.under(&policy)?)?.into()), remarks))
 }
 
 /// The transitions, and the arrays of rewards that add up to those of the task.

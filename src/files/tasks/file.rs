@@ -159,7 +159,7 @@ impl<T: Real> Tasks<T> for TaskFile<T> {
     fn task(&self, index: usize) -> Result<Task<T>> {
         let (item, policy) = self.locate(index);
         match &self.entries[item] {
-            Entry::One(task) => Ok(task.clone()),
+            Entry::One(task) => Ok(Task::clone(task)),
             Entry::Policies(policies) => {
                 let task = policies.task(policy).map_err(|error| error.at(self.place(item)))?;
                 if self.needs_queries {
@@ -208,10 +208,13 @@ fn read_json<T: Real>(text: &str, path: &Path, supplied: &Supplied) -> Result<Ve
     let (items, default_layout) = json::items(text, path)?;
     let supplied = &Supplied { default_layout, ..supplied.clone() };
     let count = items.len();
-    in_order(items.into_par_iter().enumerate().map(|(index, item)| {
-        let entry = Source::Json(&item).entry(supplied);
-        entry.map_err(|error| if count > 1 { error.at(format!("task {index}")) } else { error })
-    }))
+    let read = |latest_features: &mut _, (index, item)| {
+        let at_task = |error: Error| if count > 1 { error.at(format!("task {index}")) } else { error };
+        let (mut entry, remarks) = Source::Json(&item).entry(supplied).map_err(at_task)?;
+        entry.share_features(latest_features);
+        Ok((entry, remarks))
+    };
+    in_order(items.into_par_iter().enumerate().map_init(|| None, read))
 }
 
 /// All the results, or the first error in order, whichever thread meets one first.

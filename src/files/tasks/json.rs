@@ -59,7 +59,7 @@ impl Task {
 pub fn task_from_json(raw: &RawValue) -> Result<Task> {
     let supplied = Supplied { default_layout: Some(Axes::ActionFirst), ..Supplied::default() };
     match Source::Json(&Object::parse(raw.get(), "a task")?).entry(&supplied)?.0 {
-        Entry::One(task) => Ok(task),
+        Entry::One(task) => Ok(*task),
         Entry::Policies(_) => Err(Error::input("one task is needed here; give the MDP a `policy`")),
     }
 }

@@ -78,7 +78,7 @@ impl<T: Ring> Params<T> {
 
 /// C = (Φᵀ diag(μ) (I − γT) Φ)⁻¹, with which one layer reaches the TD fixed point, if it exists.
 pub fn fixed_point_preconditioner<T: Real>(solved: &Solved<T>) -> Option<DMatrix<T>> {
-    let features = &solved.task.features;
+    let features = solved.task.features();
     let weighted = features.map_with_location(|state, _, entry| entry.times(&solved.query[state]));
     inverse(&product(transposed(&weighted), &(features - &solved.next_features)))
 }

@@ -57,7 +57,7 @@ fn it_is_found_wherever_a_combination_of_the_features_is_constant() {
 
     // The first feature is 0.3 less a seventh of the second.
     let with_bias = |task: &Task<f64>| {
-        let mut features = task.features.clone();
+        let mut features = task.features().clone();
         features.set_column(0, &task.features.column(1).map(|second| 0.3 - second / 7.0));
         task.clone().with_features(features).unwrap()
     };

@@ -1,5 +1,7 @@
 //! Training and its measures, for every kind of model.
 
+use std::sync::Arc;
+
 use super::*;
 use crate::model::{Activation, Theta};
 use crate::task::Transition;
@@ -132,7 +134,7 @@ fn the_sensitivity_is_the_cosine_with_the_slope_in_the_query() {
             DMatrix::from_fn(2, 1, |feature, _| {
                 let [up, down] = [1e-6, -1e-6].map(|step| {
                     let mut moved = solved.clone();
-                    moved.task.features[(state, feature)] += step;
+                    Arc::make_mut(&mut moved.task.features)[(state, feature)] += step;
                     outputs(&params, 2, &moved, &path)[state]
                 });
                 up - down
