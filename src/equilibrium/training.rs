@@ -51,7 +51,7 @@ pub struct Enclosed<T> {
 
 /// The states of one task, as the MSVE sees them.
 struct Queries<T> {
-    features: Arc<DMatrix<T>>,
+    features: DMatrix<T>,
     values: DMatrix<T>,
     distribution: DMatrix<T>,
     /// The share of the mixture that each of the task's contexts has.
@@ -261,7 +261,8 @@ impl<T: Enclosing> Enclosed<T> {
                 control.check()?;
                 enclosed.moments.push(&solved.columns(outcome)?, &errors, share);
             }
-            let (features, values, distribution) = (solved.task.features, solved.values, solved.query);
+            let features = Arc::unwrap_or_clone(solved.task.features);
+            let (values, distribution) = (solved.values, solved.query);
             enclosed.queries.push(Queries { features, values, distribution, shares });
             stage.advance(1)?;
         }
@@ -274,9 +275,7 @@ impl<T: Enclosing> Enclosed<T> {
         for Queries { features, values, distribution, shares } in &self.queries {
             for (share, weights) in shares.iter().zip(&mut value_weights) {
                 control.check()?;
-                for (error, chance) in
-                    (values - product(features.as_ref(), &weights)).iter().zip(distribution)
-                {
+                for (error, chance) in (values - product(features, &weights)).iter().zip(distribution) {
                     msve.add_times(&error.times(error), &chance.times(share));
                 }
             }

@@ -96,7 +96,8 @@ impl<T: Real> Entry<T> {
         if let Self::Policies(policies) = self { policies.count } else { 1 }
     }
 
-    /// Makes a task point to the `latest` features if its own are equal to them. Otherwise its own become the latest.
+    /// Saves memory where neighbouring tasks have equal features. `latest` holds those of the task before. If this
+    /// task's are equal, it drops its copy and shares that matrix. If not, they replace `latest`.
     pub fn share_features(&mut self, latest: &mut Option<Arc<DMatrix<T>>>) {
         let Self::One(task) = self else { return };
         let own = &mut task.features;
