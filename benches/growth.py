@@ -31,12 +31,15 @@ class Work(NamedTuple):
     name: str
     arguments: str
     sizes: list[Size]
+    # For a command that reads a file, the command line that writes it. That one is not timed.
+    writer: str | None = None
 
 
 TASKS: str = "boyan:states={states},d={features},count={tasks}"
 DENSE: str = "dense:states={states},count=1"
 SAMPLED: str = "--context trajectory:{N} --samples 200"
 STATES, FEATURES = Size("states", 10, 3, 2), Size("features", 4, 3, 2)
+EXACT: str = f"neu --params td --tasks {TASKS} --depth {{depth}} --arith exact"
 
 # docs/performance.md gives the reason for each power.
 WORKS: list[Work] = [
@@ -49,6 +52,11 @@ WORKS: list[Work] = [
         "neu, certified",
         f"neu --params td:step=1/100 --tasks {TASKS} --depth {{depth}}",
         [STATES, FEATURES, Size("depth", 30, 1, 1), Size("tasks", 100, 1, 0)],
+    ),
+    Work(
+        "neu, exact",
+        EXACT,
+        [Size("states", 5, 5, 3), Size("features", 2, 5, 3), Size("depth", 4, 3, 2), Size("tasks", 10, 2, 1)],
     ),
     Work(
         "neu, sampled",
@@ -74,6 +82,11 @@ WORKS: list[Work] = [
     Work(
         "plot line",
         f"plot line --tasks {TASKS} --depth {{depth}} --points 41 --out line.svg",
+        [STATES, FEATURES, Size("depth", 10, 1, 1), Size("tasks", 100, 1, 1)],
+    ),
+    Work(
+        "plot plane",
+        f"plot plane --tasks {TASKS} --depth {{depth}} --points 7 --out plane.svg",
         [STATES, FEATURES, Size("depth", 10, 1, 1), Size("tasks", 100, 1, 1)],
     ),
     Work(
@@ -117,6 +130,31 @@ WORKS: list[Work] = [
         "search neu-td-vanishes --params td:d={features} --cases {tasks}",
         [Size("features", 2, 5, 3), Size("tasks", 50, 1, 0)],
     ),
+    Work(
+        "replay, a witness",
+        "replay {file}",
+        [Size("features", 2, 5, 3)],
+        writer="search neu-td-vanishes --params td:d={features},step=3 --out {file}",
+    ),
+    Work(
+        "replay, a certificate",
+        "replay {file}",
+        [STATES, FEATURES, Size("depth", 3, 3, 1), Size("tasks", 32, 1, 1)],
+        writer=f"equilibrium --tasks {TASKS} --depth {{depth}} --out {{file}}",
+    ),
+    # The exports start from small sizes, so that ten times those is within their limits.
+    Work(
+        "neu in Lean",
+        f"{EXACT} --lean proof",
+        [Size("states", 3, 5, 3), Size("features", 1, 5, 3), Size("depth", 2, 3, 2), Size("tasks", 1, 2, 1)],
+    ),
+    Work(
+        "limit in Lean",
+        "limit --params td:step=1/100 --tasks boyan:states={states},d=2,count={tasks} --context trajectory:inf "
+        "--lean proof",
+        [Size("states", 3, 5, 3), Size("tasks", 1, 1, 1)],
+    ),
+    Work("limit in Lean, one-hot", f"limit --params td --tasks {DENSE} --lean proof", [Size("states", 1, 5, 3)]),
 ]
 
 
@@ -139,18 +177,26 @@ def cost(command: list[str]) -> Cost:
     return Cost(seconds if child.returncode in (0, 1, 3) else math.inf, kilobytes / 1024)
 
 
-def least_cost(command: list[str]) -> Cost:
-    first = cost(command)
-    return first if first.seconds >= SHORT else min(first, cost(command), cost(command))
+def least_cost(binary: Path, work: Work, sizes: dict[str, int]) -> Cost:
+    with tempfile.TemporaryDirectory() as folder:
+
+        def command(arguments: str) -> list[str]:
+            return ictd(binary, arguments.format(**sizes, file="{}"), Path(folder) / "stored.json")
+
+        if work.writer:
+            cost(command(work.writer))
+        timed = command(work.arguments)
+        first = cost(timed)
+        return first if first.seconds >= SHORT else min(first, cost(timed), cost(timed))
 
 
 def growth(binary: Path) -> list[bool]:
     results: list[bool] = []
     for work in WORKS:
         usual = {size.name: size.usual for size in work.sizes}
-        before = least_cost(ictd(binary, work.arguments.format(**usual)))
+        before = least_cost(binary, work, usual)
         for size in work.sizes:
-            after = least_cost(ictd(binary, work.arguments.format(**{**usual, size.name: 10 * size.usual})))
+            after = least_cost(binary, work, {**usual, size.name: 10 * size.usual})
             slower, larger = after.seconds / before.seconds, after.megabytes / before.megabytes
             is_met = 0 < slower <= ALLOWANCE * 10**size.time_power and larger <= ALLOWANCE * 10**size.memory_power
             figures = (
