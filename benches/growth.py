@@ -31,7 +31,7 @@ class Work(NamedTuple):
     name: str
     arguments: str
     sizes: list[Size]
-    # For a command that reads a file, the command line that writes it. That one is not timed.
+    # If the command reads a {file}, this command line writes it first, and is not timed.
     writer: str | None = None
 
 
@@ -181,6 +181,7 @@ def least_cost(binary: Path, work: Work, sizes: dict[str, int]) -> Cost:
     with tempfile.TemporaryDirectory() as folder:
 
         def command(arguments: str) -> list[str]:
+            # `ictd` puts the path in place of {}, so a space in the path does not split it.
             return ictd(binary, arguments.format(**sizes, file="{}"), Path(folder) / "stored.json")
 
         if work.writer:
